@@ -12,8 +12,8 @@ import (
 	protocommon "github.com/sigstore/protobuf-specs/gen/pb-go/common/v1"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/skillvisa/skillvisa/internal/signkey"
-	"github.com/skillvisa/skillvisa/internal/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
 
 const (

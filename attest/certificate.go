@@ -12,7 +12,7 @@ import (
 
 	"github.com/sigstore/sigstore-go/pkg/fulcio/certificate"
 
-	"github.com/skillvisa/skillvisa/internal/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
 // identifyCertificate handles every bundle that has a certificate. The signers decide

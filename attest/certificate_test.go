@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/testsign"
+	"github.com/skillvisa/skillvisa/internal/dev/testsign"
 )
 
 func TestCertificateSigners(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/signkey"
-	"github.com/skillvisa/skillvisa/internal/testkit"
-	"github.com/skillvisa/skillvisa/internal/testsign"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testsign"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/sigstore/sigstore-go/pkg/root"
 	"github.com/sigstore/sigstore-go/pkg/verify"
 
-	"github.com/skillvisa/skillvisa/internal/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
 
 func newSigstoreVerifier(trustedRoot []byte) (*verify.Verifier, error) {

@@ -18,7 +18,7 @@ import (
 
 	"github.com/sigstore/sigstore-go/pkg/verify"
 
-	"github.com/skillvisa/skillvisa/internal/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
 // Signer is somebody whose signatures are trusted. Exactly one of Certificate, Key and Identity is set.

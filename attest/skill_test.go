@@ -13,8 +13,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/testkit"
-	"github.com/skillvisa/skillvisa/internal/testsign"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testsign"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

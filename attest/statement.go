@@ -14,7 +14,7 @@ import (
 	protodsse "github.com/sigstore/protobuf-specs/gen/pb-go/dsse"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/skillvisa/skillvisa/internal/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
 // Statement is an in-toto statement, version 1: a claim about some artifacts.

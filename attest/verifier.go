@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
 // Statuses of a skill's signature.

@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/harness"
-	"github.com/skillvisa/skillvisa/internal/parallel"
-	"github.com/skillvisa/skillvisa/internal/whole"
+	"github.com/skillvisa/skillvisa/internal/base/parallel"
+	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

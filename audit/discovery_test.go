@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
 // layout makes a repository app. Each item is "folder" or "folder=name", and every skill has content of its own.

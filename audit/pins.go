@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/harness"
-	"github.com/skillvisa/skillvisa/internal/pins"
-	"github.com/skillvisa/skillvisa/internal/place"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

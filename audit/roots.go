@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
 // ResolveInRoots is Resolve for a caller who may not have just any folder read: a skill outside the

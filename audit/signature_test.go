@@ -8,8 +8,8 @@ import (
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/internal/testkit"
-	"github.com/skillvisa/skillvisa/internal/testsign"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testsign"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/skillvisa/skillvisa/internal/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 )
 
 const (

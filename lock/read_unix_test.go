@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

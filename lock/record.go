@@ -16,9 +16,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skillvisa/skillvisa/internal/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/safefs"
-	"github.com/skillvisa/skillvisa/internal/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/parallel"
-	"github.com/skillvisa/skillvisa/internal/version"
+	"github.com/skillvisa/skillvisa/internal/base/parallel"
+	"github.com/skillvisa/skillvisa/internal/base/version"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

@@ -8,13 +8,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/skillvisa/skillvisa/internal/scan"
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/collect/scan"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
 // The suggestion is made in Go and judged in Rego, so the two must agree on what needs declaring.
 func TestSuggestedDeclarationSatisfiesTheRules(t *testing.T) {
-	snippets, err := txtar.ParseFile(filepath.Join("..", "internal", "scan", "testdata", "snippets", "shell.txtar"))
+	snippets, err := txtar.ParseFile(filepath.Join("..", "internal", "collect", "scan", "testdata", "snippets", "shell.txtar"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/config"
-	"github.com/skillvisa/skillvisa/internal/engine"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

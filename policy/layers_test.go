@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy"
 )

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
 // TestMain keeps the example, which has no testing.T, away from the real machine too.

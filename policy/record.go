@@ -6,9 +6,9 @@ import (
 	"log"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/config"
-	"github.com/skillvisa/skillvisa/internal/decisionlog"
-	"github.com/skillvisa/skillvisa/internal/version"
+	"github.com/skillvisa/skillvisa/internal/base/version"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/decisionlog"
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )

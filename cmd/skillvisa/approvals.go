@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/config"
-	"github.com/skillvisa/skillvisa/internal/pins"
-	"github.com/skillvisa/skillvisa/internal/plain"
-	"github.com/skillvisa/skillvisa/internal/review"
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/manage/review"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

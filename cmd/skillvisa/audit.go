@@ -13,13 +13,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/place"
-	"github.com/skillvisa/skillvisa/internal/report"
-	"github.com/skillvisa/skillvisa/internal/report/evidence"
-	"github.com/skillvisa/skillvisa/internal/signkey"
-	"github.com/skillvisa/skillvisa/internal/terminal"
-	"github.com/skillvisa/skillvisa/internal/whole"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/internal/output/report/evidence"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 func auditCommand(a *app) *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/pins"
-	"github.com/skillvisa/skillvisa/internal/review"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/manage/review"
 )
 
 func diffCommand(a *app) *cobra.Command {

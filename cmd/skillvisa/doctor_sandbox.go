@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"github.com/skillvisa/skillvisa/internal/launch"
-	"github.com/skillvisa/skillvisa/internal/sandbox"
+	"github.com/skillvisa/skillvisa/internal/enforce/launch"
+	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 )
 
 // examineSandbox sets up a sandbox, as run would, and starts nothing in it.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/engine"
-	"github.com/skillvisa/skillvisa/internal/plain"
-	"github.com/skillvisa/skillvisa/internal/scan"
-	"github.com/skillvisa/skillvisa/internal/suggest"
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/suggest"
+	"github.com/skillvisa/skillvisa/internal/collect/scan"
+	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
 func factsCommand(a *app) *cobra.Command {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/config"
-	"github.com/skillvisa/skillvisa/internal/decisionlog"
-	"github.com/skillvisa/skillvisa/internal/hook"
-	"github.com/skillvisa/skillvisa/internal/version"
+	"github.com/skillvisa/skillvisa/internal/base/version"
+	"github.com/skillvisa/skillvisa/internal/enforce/hook"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

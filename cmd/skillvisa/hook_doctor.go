@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/hook"
-	"github.com/skillvisa/skillvisa/internal/hookinstall"
-	"github.com/skillvisa/skillvisa/internal/place"
-	"github.com/skillvisa/skillvisa/internal/python"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/discover/python"
+	"github.com/skillvisa/skillvisa/internal/enforce/hook"
+	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
 )
 
 func examineHooks(ctx context.Context, a *app) (all []diagnosis) {

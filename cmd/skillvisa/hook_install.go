@@ -15,14 +15,14 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/config"
-	"github.com/skillvisa/skillvisa/internal/harness"
-	"github.com/skillvisa/skillvisa/internal/hook"
-	"github.com/skillvisa/skillvisa/internal/hookinstall"
-	"github.com/skillvisa/skillvisa/internal/place"
-	"github.com/skillvisa/skillvisa/internal/python"
-	"github.com/skillvisa/skillvisa/internal/terminal"
-	"github.com/skillvisa/skillvisa/internal/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/python"
+	"github.com/skillvisa/skillvisa/internal/enforce/hook"
+	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 // hookChange holds the flags that hook install and hook uninstall share.

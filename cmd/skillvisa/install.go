@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/intake"
-	"github.com/skillvisa/skillvisa/internal/pins"
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/manage/intake"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 type installFlags struct {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/skillvisa/skillvisa/internal/headroom"
-	"github.com/skillvisa/skillvisa/internal/plain"
-	"github.com/skillvisa/skillvisa/internal/version"
+	_ "github.com/skillvisa/skillvisa/internal/base/headroom"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/version"
 )
 
 // Exit codes.

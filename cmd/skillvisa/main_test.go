@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skillvisa/skillvisa/internal/place"
+	"github.com/skillvisa/skillvisa/internal/base/place"
 )
 
 func TestMain(m *testing.M) {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 const progressInterval = 300 * time.Millisecond

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/install"
-	"github.com/skillvisa/skillvisa/internal/intake"
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/manage/intake"
+	"github.com/skillvisa/skillvisa/internal/manage/intake/install"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 type removeReport struct {

@@ -4,10 +4,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 	"github.com/skillvisa/skillvisa/policy"
 )
 

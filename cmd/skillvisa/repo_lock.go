@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 )
 
 // repoEditLock applies an edit to the lock, and shows what came of it.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/mcpserver"
+	"github.com/skillvisa/skillvisa/internal/enforce/mcpserver"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
 	"github.com/skillvisa/skillvisa/policy"

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 )
 
 // repoVerdict is the exit for a resolution: no answer without a command, and denied if policy says so.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
 	"github.com/skillvisa/skillvisa/internal/repo/verify"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 	"github.com/skillvisa/skillvisa/policy"
 )
 

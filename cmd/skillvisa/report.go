@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/plain"
-	"github.com/skillvisa/skillvisa/internal/report"
-	"github.com/skillvisa/skillvisa/internal/report/evidence"
-	"github.com/skillvisa/skillvisa/internal/report/format"
-	"github.com/skillvisa/skillvisa/internal/terminal"
-	"github.com/skillvisa/skillvisa/internal/version"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/version"
+	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/internal/output/report/evidence"
+	"github.com/skillvisa/skillvisa/internal/output/report/format"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 type reportFlags struct {

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/report/reporttest"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/output/report/reporttest"
 )
 
 // BenchmarkReportFleet runs the command on 2,000 hosts with 50 skills each, and reports its peak memory.

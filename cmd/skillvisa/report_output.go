@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/plain"
-	"github.com/skillvisa/skillvisa/internal/report"
-	"github.com/skillvisa/skillvisa/internal/report/format"
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/internal/output/report/format"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

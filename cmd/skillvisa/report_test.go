@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skillvisa/skillvisa/internal/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
 func init() { scriptCommands["newkey"] = newAuditKey }

@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/launch"
-	"github.com/skillvisa/skillvisa/internal/manifest"
-	"github.com/skillvisa/skillvisa/internal/place"
-	"github.com/skillvisa/skillvisa/internal/safefs"
-	"github.com/skillvisa/skillvisa/internal/sandbox"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+	"github.com/skillvisa/skillvisa/internal/enforce/launch"
+	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 )
 
 type runFlags struct {

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/skillvisa/skillvisa/internal/sandbox"
+import "github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 
 func init() {
 	for _, level := range []string{sandbox.Full, sandbox.Basic} {

@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/internal/harness"
-	"github.com/skillvisa/skillvisa/internal/server"
-	"github.com/skillvisa/skillvisa/internal/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/enforce/server"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/skillvisa/skillvisa/internal/mcpserver"
-	"github.com/skillvisa/skillvisa/internal/version"
+	"github.com/skillvisa/skillvisa/internal/base/version"
+	"github.com/skillvisa/skillvisa/internal/enforce/mcpserver"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
 func TestServeMCPOverStandardStreams(t *testing.T) {

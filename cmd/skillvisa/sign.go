@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/keyless"
-	"github.com/skillvisa/skillvisa/internal/signing"
-	"github.com/skillvisa/skillvisa/internal/signkey"
-	"github.com/skillvisa/skillvisa/internal/terminal"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
+	"github.com/skillvisa/skillvisa/internal/manage/keyless"
+	"github.com/skillvisa/skillvisa/internal/manage/signing"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 type signFlags struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/testsign"
+	"github.com/skillvisa/skillvisa/internal/dev/testsign"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/install"
-	"github.com/skillvisa/skillvisa/internal/pack"
-	"github.com/skillvisa/skillvisa/internal/pins"
-	"github.com/skillvisa/skillvisa/internal/place"
-	"github.com/skillvisa/skillvisa/internal/plain"
-	"github.com/skillvisa/skillvisa/internal/review"
-	"github.com/skillvisa/skillvisa/internal/terminal"
-	"github.com/skillvisa/skillvisa/internal/verify"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/discover/pack"
+	"github.com/skillvisa/skillvisa/internal/manage/intake/install"
+	"github.com/skillvisa/skillvisa/internal/manage/review"
+	"github.com/skillvisa/skillvisa/internal/manage/verify"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/lock"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
-	"github.com/skillvisa/skillvisa/internal/safefs"
 )
 
 func (r *Repository) compareWithLock() {

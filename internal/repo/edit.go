@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/manifest"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
 	"github.com/skillvisa/skillvisa/internal/repo/shelltext"

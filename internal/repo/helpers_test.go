@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
-	"github.com/skillvisa/skillvisa/internal/testkit"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
-	"github.com/skillvisa/skillvisa/internal/textfile"
 )
 
 // LockFile is the lock's path in a repository.

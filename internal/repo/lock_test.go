@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/testkit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
 func allChanges(r *Repository) string {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
-	"github.com/skillvisa/skillvisa/internal/testkit"
 )
 
 func TestFixturesResolve(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
 	"github.com/skillvisa/skillvisa/internal/repo/shelltext"
-	"github.com/skillvisa/skillvisa/internal/safefs"
 )
 
 // maxCalls bounds the calls followed from one command.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
-	"github.com/skillvisa/skillvisa/internal/safefs"
-	"github.com/skillvisa/skillvisa/internal/textfile"
 )
 
 const (

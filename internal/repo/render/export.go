@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/plain"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 )

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 )
 
 // columns writes rows without a header or a frame. The last cell is never broken, so a command can be copied.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/plain"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skillvisa/skillvisa/internal/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 )
 
 // ErrOutside reports a path that a link leads out of the repository.

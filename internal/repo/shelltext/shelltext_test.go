@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/plain"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
 )
 
 func TestVectorsConvertsPlainCommands(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/process"
+	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 )
 
 // Report is what came of running a repository's commands.

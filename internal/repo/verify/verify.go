@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/launch"
-	"github.com/skillvisa/skillvisa/internal/process"
+	"github.com/skillvisa/skillvisa/internal/enforce/launch"
+	"github.com/skillvisa/skillvisa/internal/enforce/process"
+	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/render"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
-	"github.com/skillvisa/skillvisa/internal/sandbox"
-	"github.com/skillvisa/skillvisa/internal/terminal"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )

@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/place"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
-	"github.com/skillvisa/skillvisa/internal/sandbox"
-	"github.com/skillvisa/skillvisa/internal/terminal"
-	"github.com/skillvisa/skillvisa/internal/testkit"
 	"github.com/skillvisa/skillvisa/policy"
 )
 

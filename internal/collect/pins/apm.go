@@ -1,0 +1,147 @@
+package pins
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+)
+
+// apmLock is an apm.lock.yaml: the files that apm deployed, by their paths from the project.
+type apmLock struct {
+	files   fileTable
+	origins map[string]string
+	err     error
+}
+
+// projectOf gives the folder in which an installer ran to fill root, a folder such as .agents/skills.
+func projectOf(root string) (string, bool) {
+	agent := filepath.Dir(root)
+	return filepath.Dir(agent), strings.HasPrefix(filepath.Base(agent), ".")
+}
+
+// isUserRoot reports whether root is such as ~/.agents/skills or ~/.config/opencode/skills.
+func (r *Records) isUserRoot(root string) bool {
+	project, hidden := projectOf(root)
+	return r.home != "" && (hidden && project == r.home || project == filepath.Join(r.home, ".config"))
+}
+
+func (r *Records) apmFor(root string) []finder {
+	var finders []finder
+	if project, ok := projectOf(root); ok {
+		find := r.apmFinder(filepath.Join(project, "apm.lock.yaml"), project, root)
+		if find == nil {
+			find = r.apmFinder(filepath.Join(project, "apm.lock"), project, root)
+		}
+		finders = append(finders, find)
+	}
+	if r.isUserRoot(root) {
+		finders = append(finders, r.apmFinder(filepath.Join(r.home, ".apm", "apm.lock.yaml"), r.home, root))
+	}
+	return finders
+}
+
+func (r *Records) apmFinder(file, project, root string) finder {
+	stored := r.apmLocks.get(file, readAPMLock)
+	prefix, err := filepath.Rel(project, root)
+	if safefs.IsAbsent(stored.err) || err != nil {
+		return nil
+	}
+	return func(id string) record {
+		if stored.err != nil {
+			return corrupt(sourceAPM, file, stored.err)
+		}
+		dir := path.Join(filepath.ToSlash(prefix), id)
+		recorded := stored.files.below(dir)
+		if _, listed := stored.origins[dir]; !listed && len(recorded) == 0 {
+			return nil
+		}
+		pin := facts.Pin{Source: sourceAPM, File: file, ID: id, Origin: cmp.Or(stored.origins[dir], stored.origins[dir+"/SKILL.md"])}
+		return func(t *tree) facts.Pin { return t.compareAPM(pin, recorded) }
+	}
+}
+
+func (t *tree) compareAPM(pin facts.Pin, recorded map[string]string) facts.Pin {
+	t.dropUnpinned(recorded)
+	present := t.listing.Hashes()
+	var unchecked []string
+	for name, hash := range recorded {
+		_, held := t.content(name)
+		switch {
+		case present[name] == "" && hash == "":
+			// An entry without a hash may be a folder.
+			delete(recorded, name)
+		case present[name] == "" || present[name] == hash:
+		case hash == "":
+			unchecked, recorded[name] = append(unchecked, name), present[name]
+		case held:
+			present[name] = t.converted(name, present[name], toLF)
+		}
+	}
+	if len(recorded) == len(unchecked) {
+		pin.Status, pin.Detail = Unverifiable, "apm recorded no file hashes for it"
+		return pin
+	}
+	pin = t.compareFiles(pin, recorded, present)
+	switch changes := pin.Changes; {
+	case pin.Status == Match && len(unchecked) > 0:
+		pin.Status, pin.Detail = Unverifiable, "apm recorded no hash for "+slices.Min(unchecked)
+	case pin.Status == Mismatch && len(changes.Changed)+len(changes.Renamed)+len(changes.Removed) == 0:
+		pin.Caveat = "apm records the files that it deployed, not that the folder holds no others"
+	}
+	return pin
+}
+
+func readAPMLock(file string) *apmLock {
+	content, err := readRecord(file)
+	if err != nil {
+		return &apmLock{err: err}
+	}
+	stored, err := parseAPMLock(content)
+	if err != nil {
+		return &apmLock{err: fmt.Errorf("%s: %w; restore it or run apm install", file, err)}
+	}
+	return stored
+}
+
+func parseAPMLock(content []byte) (*apmLock, error) {
+	var document struct {
+		Version      string `yaml:"lockfile_version"`
+		Dependencies []struct {
+			Repository string            `yaml:"repo_url"`
+			Commit     string            `yaml:"resolved_commit"`
+			Files      []string          `yaml:"deployed_files"`
+			Hashes     map[string]string `yaml:"deployed_file_hashes"`
+		} `yaml:"dependencies"`
+		LocalFiles  []string          `yaml:"local_deployed_files"`
+		LocalHashes map[string]string `yaml:"local_deployed_file_hashes"`
+	}
+	if err := yaml.Unmarshal(content, &document); err != nil {
+		return nil, err
+	}
+	if document.Version == "" && document.Dependencies == nil {
+		return nil, errors.New("it has no lockfile_version")
+	}
+	hashes, origins := map[string]string{}, map[string]string{}
+	add := func(origin string, names []string, recorded map[string]string) {
+		for _, name := range slices.AppendSeq(names, maps.Keys(recorded)) {
+			clean := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+			hashes[clean] = cmp.Or(strings.ToLower(strings.TrimPrefix(recorded[name], "sha256:")), hashes[clean])
+			origins[clean] = origin
+		}
+	}
+	for _, dependency := range document.Dependencies {
+		add(origin(dependency.Repository, dependency.Commit), dependency.Files, dependency.Hashes)
+	}
+	add("", document.LocalFiles, document.LocalHashes)
+	return &apmLock{files: newFileTable(hashes), origins: origins}, nil
+}

@@ -1,0 +1,157 @@
+// Package pins compares a skill with every stored record of what it should hold:
+// our locks, receipts and approvals, and the records of other installers.
+package pins
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/discover/pack"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+// Values of a pin's Status.
+const (
+	Match        = "match"
+	Mismatch     = "mismatch"
+	Unverifiable = "unverifiable"
+)
+
+// Values of a pin's Source.
+const (
+	SourceLock      = "lock"
+	SourceReceipt   = "receipt"
+	SourceApproval  = "approval"
+	sourceWheel     = "wheel"
+	sourceAPM       = "apm"
+	sourceCLI       = "skills-cli"
+	sourceCLIGlobal = "skills-cli-global"
+	sourceGH        = "gh-skill"
+)
+
+const maxRecordBytes = 64 << 20
+
+// Records reads each record file at most once, so make one for each run. It is safe for concurrent use.
+type Records struct {
+	home, stateHome string
+	approvals       func() *approvalIndex
+
+	folders  memo[[]finder]
+	wheels   memo[*wheel]
+	apmLocks memo[*apmLock]
+	cliLocks memo[*cliLock]
+}
+
+// New prepares a run. stateHome is XDG_STATE_HOME, and may be empty, as may home.
+func New(home, stateHome string, approvals []lock.Approval) *Records {
+	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
+		home = resolved
+	}
+	return &Records{
+		home: home, stateHome: stateHome,
+		approvals: sync.OnceValue(func() *approvalIndex { return indexApprovals(approvals) }),
+	}
+}
+
+// A record makes its pin once the skill has been read.
+type record func(*tree) facts.Pin
+
+// A finder gives a file's record of the skill at a slash-separated path below the file's folder, or nil.
+type finder func(below string) record
+
+// Check gathers the pins of one skill.
+type Check struct {
+	approvals *approvalIndex
+	records   []record
+	tree      *tree
+}
+
+// Start finds the records of the skill at the real path. Records also lie beside the links that lead to it.
+func (r *Records) Start(path string, links ...string) *Check {
+	check := &Check{approvals: r.approvals()}
+	places := append([]string{path}, links...)
+	for i, place := range places {
+		if !slices.Contains(places[:i], place) {
+			check.records = append(check.records, r.around(place)...)
+		}
+	}
+	check.tree = newTree(path, len(check.records) > 0 || len(check.approvals.byID) > 0)
+	return check
+}
+
+// around looks in each folder above place whose records could name it.
+func (r *Records) around(place string) []record {
+	var found []record
+	dir, below := filepath.Dir(place), filepath.Base(place)
+	for range pack.MaxIDDepth + 1 {
+		for _, find := range r.folders.get(dir, r.findersIn) {
+			if record := find(below); record != nil {
+				found = append(found, record)
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			break
+		}
+		dir, below = parent, filepath.Base(dir)+"/"+below
+	}
+	return found
+}
+
+func (r *Records) findersIn(dir string) []finder {
+	finders := []finder{lockIn(dir), receiptsIn(dir)}
+	if filepath.Base(dir) == "skills" {
+		finders = append(finders, r.wheelFor(dir))
+		finders = append(finders, r.apmFor(dir)...)
+		finders = append(finders, r.cliFor(dir)...)
+	}
+	return slices.DeleteFunc(finders, func(find finder) bool { return find == nil })
+}
+
+// See takes each file as lock.Read visits it.
+func (c *Check) See(file lock.File, content []byte) { c.tree.see(file, content) }
+
+// Finish returns the pins, never nil. It reads the skill's ids and manifest. The Check is spent afterwards.
+func (c *Check) Finish(skill *facts.Skill, listing *lock.Listing) []facts.Pin {
+	defer c.tree.release()
+	c.tree.complete(skill, listing, c.approvals)
+
+	pins := []facts.Pin{}
+	for _, record := range slices.Concat(c.records, c.approvals.records(skill, c.tree.digest), ghClaim(skill)) {
+		pin := record(c.tree)
+		if len(listing.Gaps) > 0 && pin.Status != Unverifiable {
+			pin.Status, pin.Detail = Unverifiable, "the skill could not be read whole"
+			pin.Changes, pin.LineEndsOnly, pin.Caveat = lock.Changes{}, false, ""
+		}
+		if pin.Changes.Added == nil {
+			pin.Changes = lock.Compare(nil, nil)
+		}
+		same := func(other facts.Pin) bool {
+			return other.Source == pin.Source && other.File == pin.File && other.ID == pin.ID
+		}
+		if !slices.ContainsFunc(pins, same) {
+			pins = append(pins, pin)
+		}
+	}
+	return pins
+}
+
+func fixed(pin facts.Pin) record { return func(*tree) facts.Pin { return pin } }
+
+// corrupt stands for every record that a file might have held.
+func corrupt(source, file string, err error) record {
+	return fixed(facts.Pin{Source: source, File: file, Status: Unverifiable, Corrupt: true, Detail: err.Error()})
+}
+
+// memo computes a value once for each key.
+type memo[V any] struct{ entries sync.Map }
+
+func (m *memo[V]) get(key string, compute func(string) V) V {
+	entry, ok := m.entries.Load(key)
+	if !ok {
+		entry, _ = m.entries.LoadOrStore(key, sync.OnceValue(func() V { return compute(key) }))
+	}
+	return entry.(func() V)()
+}

@@ -1,0 +1,125 @@
+// Package scan observes what a skill's code and text do. It executes nothing and
+// judges nothing. docs/capabilities.md defines what it reports and what it misses.
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+)
+
+// The capabilities of an observation.
+const (
+	capEnv        = "env"
+	capNet        = "net"
+	capExec       = "exec"
+	capRead       = "read"
+	capWrite      = "write"
+	capCredential = "credential"
+	capDynamic    = "dynamic"
+	capOpaque     = "opaque"
+	capHidden     = "hidden_text"
+	capOnLoad     = "on_load"
+	capRemote     = "remote_script"
+)
+
+// The reasons for which a file is opaque, besides its format.
+const (
+	unparsed  = "unparsed"
+	oversized = "oversized"
+	overflow  = "overflow"
+)
+
+// anything is the value that the source does not show.
+const anything = "*"
+
+// claim is an observation without its place.
+type claim struct{ capability, value string }
+
+// report is what one file shows.
+type report struct {
+	observed []facts.Observation
+	// defines are the functions and variables that a shell script gives to
+	// those that source it, as the claims that their use would otherwise be.
+	defines []claim
+	// sources is true of a shell script that loads another.
+	sources bool
+	// prompt is what a Markdown file does if it is the one that a harness loads.
+	prompt prompt
+}
+
+// scanFile is a pure function of its arguments, and keeps no part of content.
+// cut says that content is only the start of the file.
+func scanFile(name string, content []byte, cut bool) report {
+	text, _ := textfile.Decode(content)
+	format, opaque := classify(name, text)
+	rec := newRecorder(name, len(text))
+	if opaque != "" {
+		rec.add(capOpaque, opaque, 1)
+	}
+	if format == formatNotText {
+		return report{observed: rec.observations()}
+	}
+	if cut && format != formatData {
+		rec.add(capOpaque, oversized, 1)
+	}
+	findHiddenText(rec, text, format)
+
+	var result report
+	switch format {
+	case formatPython, formatJavaScript, formatShell:
+		rec.script(format, text, &result)
+	case formatMarkdown:
+		result.prompt = readPrompt(name, text)
+		findRemoteScripts(rec, text)
+	case formatProse, formatOtherCode:
+		findRemoteScripts(rec, text)
+	case formatData:
+		readHarnessFile(rec, text)
+	}
+	result.observed = rec.observations()
+	return result
+}
+
+func (r *recorder) script(format format, text []byte, result *report) {
+	if format == formatPython {
+		text = textfile.UnixLines(text)
+	} else if bytes.IndexByte(text, '\r') >= 0 { // To a shell a lone CR ends no line.
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
+	source := &code{recorder: r, text: string(text), firstLine: 1}
+	if format != formatShell {
+		scanProgram(source, format)
+		return
+	}
+	shell := scanShell(source)
+	result.defines, result.sources = shell.definitions(), shell.sources
+	if shell.failed {
+		findRemoteScripts(r, text)
+	}
+}
+
+// isTest goes by the names that pytest, Jest, Node and Bats look for.
+func isTest(name string) bool {
+	folder, base := path.Split(name)
+	for part := range strings.SplitSeq(folder, "/") {
+		if part == "tests" || part == "test" || part == "__tests__" {
+			return true
+		}
+	}
+	stem := strings.TrimSuffix(base, path.Ext(base))
+	return base == "conftest.py" || path.Ext(base) == ".bats" || strings.HasPrefix(stem, "test_") ||
+		strings.HasSuffix(stem, "_test") || strings.HasSuffix(stem, ".test") || strings.HasSuffix(stem, ".spec")
+}
+
+func sortObservations(list []facts.Observation) {
+	slices.SortFunc(list, func(a, b facts.Observation) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Capability, b.Capability), cmp.Compare(a.Value, b.Value))
+	})
+}

@@ -1,0 +1,90 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+)
+
+// SuggestDeclaration returns the YAML lines of a declaration that covers what a skill's code
+// was seen to do outside its tests. Comments name what no declaration covers. It returns
+// nothing for a skill that has no code and needs no access.
+func SuggestDeclaration(skill *facts.Skill) []string {
+	var lines []string
+	needed := false
+	for _, capability := range []string{capRead, capWrite, capNet, capExec, capEnv} {
+		var words, notes []string
+		for _, seen := range skill.Observed {
+			if seen.Capability != capability || seen.Test {
+				continue
+			}
+			if word, note := declarationWord(seen, skill); word != "" {
+				words = append(words, word)
+			} else if note != "" {
+				notes = append(notes, note)
+			}
+		}
+		needed = needed || len(words)+len(notes) > 0
+		line := "allow-" + capability + ": " + listOrNone(words)
+		if len(notes) > 0 {
+			line += " # not covered: " + listOrNone(notes)
+		}
+		lines = append(lines, line)
+	}
+	if !needed && skill.Kind != "executable" {
+		return nil
+	}
+	return lines
+}
+
+func listOrNone(words []string) string {
+	if len(words) == 0 {
+		return "none"
+	}
+	slices.Sort(words)
+	return strings.Join(slices.Compact(words), ", ")
+}
+
+// declarationWord returns the word that declares an observation, or else a note if it needs one.
+// It mirrors the rule capability.undeclared, and a test holds the two together.
+func declarationWord(seen facts.Observation, skill *facts.Skill) (word, note string) {
+	switch {
+	case seen.Capability == capRead || seen.Capability == capWrite:
+		return pathScope(seen, skill)
+	case seen.Capability == capNet && isLoopback(seen.Value), seen.Capability == capEnv && isOrdinaryVariable(seen.Value):
+		return "", ""
+	case seen.Value == anything:
+		return "", "some that the source does not name"
+	}
+	if word, _ = manifest.GrantValue(seen.Capability, seen.Value); word == "" || word == anything || listed("none no false", strings.ToLower(word)) {
+		return "", "some that cannot be listed"
+	}
+	return word, ""
+}
+
+func isOrdinaryVariable(name string) bool {
+	return listed("CI HOME LANG LC_ALL NO_COLOR PATH PWD SHELL TERM TMPDIR TZ USER", name)
+}
+
+func pathScope(seen facts.Observation, skill *facts.Skill) (word, note string) {
+	below := func(folders ...string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(seen.Value+"/", folder+"/") })
+	}
+	reads := seen.Capability == capRead
+	switch {
+	case below("/tmp"), reads && below("$SKILL", "/usr", "/lib", "/proc", "/sys", "/etc/os-release"):
+		return "", ""
+	case below("$SKILL"):
+		return "skill", ""
+	case strings.HasPrefix(seen.Value, "/") || strings.HasPrefix(seen.Value, "~") || below(".."):
+		return "", "paths outside the project"
+	}
+	for _, file := range skill.Files {
+		if reads && file.Path == seen.Value {
+			return "", ""
+		}
+	}
+	return "project", ""
+}

@@ -1,0 +1,305 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+)
+
+// ErrNotFound reports an id or path that leads to no skill.
+var ErrNotFound = errors.New("no skill found")
+
+// Survey finds every skill in every root.
+func (m *Machine) Survey() *Survey { return m.withSubfolderRoots().survey(false) }
+
+func (m *Machine) survey(lookup bool) *Survey {
+	s := m.newSurvey()
+	s.lookup = lookup
+	s.search(m.Roots)
+	s.settle()
+	return s
+}
+
+// Skills lists what was found, by id and then path, with a stand-in for each place that could not be searched.
+func (s *Survey) Skills() []*Skill {
+	standIns := s.machine.standIns(s.machine.unsearched())
+	return sorted(slices.AppendSeq(standIns, maps.Values(s.skills)))
+}
+
+// SurveyedRoots lists the roots that a Survey would cover, missing ones included, without walking them.
+// Each error names a place that may hide more.
+func (m *Machine) SurveyedRoots() (roots []*Root, unsearched []error) {
+	wider := m.withSubfolderRoots()
+	for _, g := range wider.unsearched() {
+		unsearched = append(unsearched, g)
+	}
+	return slices.DeleteFunc(slices.Clone(wider.Roots), func(root *Root) bool { return !m.inScope(root) }), unsearched
+}
+
+// Below returns every skill at or below the paths, and notices about what was passed over there.
+func (m *Machine) Below(paths []string) (skills []*Skill, notices []string, err error) {
+	s := m.Survey()
+	for _, path := range paths {
+		resolved, err := filepath.EvalSymlinks(m.Abs(path))
+		if err != nil {
+			return nil, nil, fmt.Errorf("%w at %s: %w", ErrNotFound, path, safefs.Cause(err))
+		}
+		before := len(skills)
+		if isFile(resolved) {
+			skills = append(skills, s.at(m.Abs(path))...)
+		} else {
+			w := &walker{}
+			w.walk(resolved)
+			notices = append(notices, w.notices...)
+			for _, e := range w.entries {
+				skills = append(skills, s.skillAt(e, nil))
+			}
+		}
+		for _, skill := range s.skills {
+			if skill.Single && place.Within(skill.Path, resolved) {
+				skills = append(skills, skill)
+			}
+		}
+		if len(skills) == before {
+			return nil, nil, fmt.Errorf("%w at or below %s; a skill is a folder with a SKILL.md or a skill.py", ErrNotFound, path)
+		}
+	}
+	return sorted(skills), notices, nil
+}
+
+// at returns the skill that a path names: its folder, the file that marks it, or a command file.
+func (s *Survey) at(path string) []*Skill {
+	if skill := s.skills[place.Real(path)]; skill != nil {
+		return []*Skill{skill}
+	}
+	if marker := new(entry); isFile(path) {
+		if marker.note(filepath.Base(path), 0); marker.isSkill() {
+			path = filepath.Dir(path)
+		}
+	}
+	if e := probe(path, ""); e != nil {
+		return []*Skill{s.skillAt(e, nil)}
+	}
+	return nil
+}
+
+// Holding returns the skills that hold a path, as written or with its links resolved, innermost first. It opens no policy and walks no root.
+func (m *Machine) Holding(path string) []string {
+	var folders []string
+	for _, path := range []string{place.Real(m.Abs(path)), m.Abs(path)} {
+		if root := m.rootOf(place.Real(path)); root != nil && root.commands && strings.HasSuffix(path, ".md") && isFile(path) {
+			folders = append(folders, place.Real(path))
+		}
+		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+			if e := probe(path, ""); e != nil && !slices.Contains(folders, e.real) {
+				folders = append(folders, e.real)
+			}
+		}
+	}
+	return slices.Compact(folders)
+}
+
+// AsInstalled describes the skill at source as if it were the folder destination: with its own tier,
+// but with the ids and rivals that it would have there.
+func (m *Machine) AsInstalled(source, destination string) (*Skill, error) {
+	e := probe(m.Abs(source), "")
+	if e == nil {
+		return nil, fmt.Errorf("%w at %s", ErrNotFound, source)
+	}
+	destination = filepath.Join(place.Real(filepath.Dir(m.Abs(destination))), filepath.Base(destination))
+	s := m.newSurvey()
+	skill := s.skillAt(e, nil)
+	s.search(m.Roots)
+	s.claims = slices.DeleteFunc(s.claims, func(c *claim) bool {
+		return c.skill == skill || place.Within(filepath.Join(c.root.Real, c.entry.rel), destination) || place.Within(c.entry.real, destination)
+	})
+	for _, root := range m.Roots {
+		if resolved := place.Real(root.Path); m.inScope(root) && !root.commands && place.Within(destination, resolved) {
+			s.offer(root, probe(e.real, relative(destination, resolved)))
+		}
+	}
+	s.settle()
+	return skill, nil
+}
+
+// Resolve returns each skill that could load for text, an id or a path.
+func (m *Machine) Resolve(text string) ([]*Skill, error) {
+	if isPath(text) {
+		if skills := m.atPath(text); skills != nil {
+			return skills, nil
+		}
+	}
+	return m.lookUp(text, false)
+}
+
+func (m *Machine) atPath(text string) []*Skill {
+	path := m.Abs(text)
+	if strings.Contains(text, "..") && !filepath.IsAbs(text) && text[0] != '~' {
+		path = place.Real(m.Dir + string(filepath.Separator) + text)
+	} else if strings.Contains(text, "..") && filepath.IsAbs(text) {
+		path = place.Real(text)
+	}
+	return m.withRootsAbove(place.Real(path)).survey(false).at(path)
+}
+
+// ResolveID is Resolve for a name that a harness is about to load. The harness has the last word on
+// what it can load, so skills that it was expected to pass over count too.
+func (m *Machine) ResolveID(id string) ([]*Skill, error) { return m.lookUp(id, true) }
+
+func isPath(text string) bool {
+	first, _, _ := strings.Cut(filepath.ToSlash(text), "/")
+	return filepath.IsAbs(text) || first == "." || first == ".." || first == "~"
+}
+
+func (m *Machine) lookUp(text string, loading bool) ([]*Skill, error) {
+	if faults := m.faultsInScope(); len(faults) > 0 {
+		return nil, faults[0]
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf("%w: the id is empty", ErrNotFound)
+	}
+	s := m.surveyFor(text)
+	skills := s.matching(text, loading)
+	if _, err := os.Stat(m.Abs(text)); err == nil && (!loading || m.only == Skillware) {
+		skills = append(skills, s.at(m.Abs(text))...)
+	}
+	// A skill in a subfolder has the name before any alias does, and in Cursor it may load beside any other.
+	named := slices.ContainsFunc(s.claims, func(c *claim) bool { return c.loads && c.harness != nil && c.id == text })
+	if subfolder, _, ok := strings.Cut(text, ":"); ok && isThere(filepath.Join(m.Dir, subfolder, ".claude")) {
+		named = false
+	}
+	if len(skills) == 0 || m.only == Cursor || loading && m.only == Claude && !named {
+		var gaps []gap
+		// Only a decision to load has a use for stand-ins. Other callers want a skill to work on.
+		if skills, gaps = m.lookInSubfolders(text, loading, skills); len(gaps) > 0 && !loading {
+			return nil, gaps[0]
+		}
+		skills = append(skills, m.standIns(gaps)...)
+	}
+	if len(skills) == 0 && m.only == "" {
+		skills = s.matching(text, true)
+	}
+	if len(skills) == 0 {
+		return nil, fmt.Errorf("%w for %q", ErrNotFound, text)
+	}
+	return sorted(skills), nil
+}
+
+// lookInSubfolders repeats a lookup with the roots that take a search to find. found is what it gave without them.
+// It also returns the gaps that could hide a skill of that name.
+func (m *Machine) lookInSubfolders(text string, loading bool, found []*Skill) ([]*Skill, []gap) {
+	wider := m.withSubfolderRoots()
+	if loading {
+		wider = wider.withRemoteCorners()
+	}
+	// A subfolder's skill has its folder in its full id, so no other can answer to that.
+	var certain bool
+	if len(wider.Roots) > len(m.Roots) {
+		s := wider.survey(true)
+		if more := s.matching(text, loading); len(more) > 0 {
+			found = more
+		}
+		certain = slices.ContainsFunc(s.claims, func(c *claim) bool { return c.loads && c.root.rank == onDemand && c.id == text })
+	}
+	if m.only == Cursor || loading && m.only == Claude && !certain && !IsBuiltin(Claude, text) {
+		return found, wider.gaps
+	}
+	return found, nil
+}
+
+// surveyFor covers all that could answer to an id, and walks no root where looking at one folder is enough.
+func (m *Machine) surveyFor(id string) *Survey {
+	s := m.newSurvey()
+	s.lookup = true
+	var toWalk []*Root
+	direct := m.only == Skillware || m.only == Claude && s.offerClaudeFolders(id)
+	for _, root := range m.Roots {
+		if !direct || root.commands || root.Harness == "" || root.prefix != "" && strings.HasPrefix(id, root.prefix) {
+			toWalk = append(toWalk, root)
+		}
+	}
+	s.search(toWalk)
+	for _, root := range m.Roots {
+		if root.Harness == Skillware && root.Exists && m.inScope(root) {
+			if e := probeSkillware(root.Real, skillwareID(id)); e != nil {
+				s.offer(root, e)
+			}
+		}
+	}
+	s.settle()
+	return s
+}
+
+// offerClaudeFolders reports whether a folder has the id, which spares reading every other skill's name.
+func (s *Survey) offerClaudeFolders(id string) bool {
+	var found bool
+	for _, root := range s.machine.Roots {
+		folder, ok := strings.CutPrefix(id, root.prefix)
+		if !ok || root.Harness != Claude || !root.Exists || root.commands || folder != filepath.Base(folder) || !filepath.IsLocal(folder) {
+			continue
+		}
+		if e := probe(filepath.Join(root.Real, folder), folder); e != nil && isSpelt(root.Real, folder) {
+			s.offer(root, e)
+			found = found || s.claims[len(s.claims)-1].loads && e.markdown != ""
+		}
+	}
+	return found
+}
+
+// isSpelt is false where the file system, unlike Claude Code, took the name for one in another letter case.
+func isSpelt(folder, name string) bool {
+	if runtime.GOOS == "linux" {
+		return true
+	}
+	names, err := safefs.List(folder, maxNamesPerFolder)
+	return err != nil || holds(names, name)
+}
+
+// matching returns the skills that answer to text in any harness.
+func (s *Survey) matching(text string, passedOverToo bool) []*Skill {
+	byID, byAlias := map[*harness][]*Skill{}, map[*harness][]*Skill{}
+	var skills []*Skill
+	for _, c := range s.claims {
+		is := func(name string) bool {
+			return name == text || c.harness != nil && c.harness.foldsCase && strings.EqualFold(name, text) ||
+				c.entry.python && name == skillwareID(text)
+		}
+		switch {
+		case c.entry.gap != nil && c.entry.gap.Code == "limit":
+			// Anything could be in the part that was not searched.
+			skills = append(skills, c.skill)
+		case c.harness == nil && s.machine.only != "" && c.root.Harness != "":
+		case c.holdsPluginOf(text):
+			skills = append(skills, c.skill)
+		case !c.loads && c.harness != nil:
+			if (passedOverToo || c.mayLoad && c.root.Reached) && (is(c.id) || slices.ContainsFunc(c.perhaps, is)) {
+				skills = append(skills, c.skill)
+			} else if passedOverToo && !c.root.Reached && slices.ContainsFunc(c.aliases, is) {
+				byAlias[c.harness] = append(byAlias[c.harness], c.skill)
+			}
+		case slices.ContainsFunc(c.perhaps, is):
+			skills = append(skills, c.skill)
+		case is(c.id) && !c.surelyBeaten:
+			byID[c.harness] = append(byID[c.harness], c.skill)
+		case !c.surelyBeaten && slices.ContainsFunc(c.aliases, is):
+			byAlias[c.harness] = append(byAlias[c.harness], c.skill)
+		}
+	}
+	for h, aliased := range byAlias {
+		if len(byID[h]) == 0 {
+			skills = append(skills, aliased...)
+		}
+	}
+	for _, named := range byID {
+		skills = append(skills, named...)
+	}
+	return skills
+}

@@ -1,0 +1,197 @@
+// Package harness knows where each agent harness looks for skills, what it calls them,
+// and which copy it loads when an id is taken twice.
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/discover/python"
+)
+
+// Root is a folder that a harness searches, or that configuration gives a tier.
+type Root struct {
+	// Harness is empty for a configured root.
+	Harness string `json:"harness"`
+	Path    string `json:"path"`
+	// Real is Path with its links resolved.
+	Real   string `json:"real_path"`
+	Source string `json:"source"`
+	Tier   string `json:"tier"`
+	Exists bool   `json:"exists"`
+	// Reached is false for a root that the harness documents or holds but does not search.
+	Reached bool   `json:"reached"`
+	Note    string `json:"note"`
+	// Binding marks a configured root whose tier no other configured root may change.
+	Binding bool `json:"-"`
+
+	// rank orders a harness's roots; the lowest wins. Roots may share one.
+	rank int
+	// prefix is put before the ids of a plugin's skills.
+	prefix string
+	// plugin is the folder of the plugin that the root belongs to.
+	plugin string
+	// commands is true where each Markdown file is a skill.
+	commands bool
+	// demoted is true for a project root that became external.
+	demoted bool
+}
+
+// Machine is this machine as seen from one working folder.
+type Machine struct {
+	place.Place
+	Python *python.Environment
+	// Roots are in search order within each harness, missing ones included.
+	Roots []*Root
+
+	// only is the one harness that was asked about, or "".
+	only string
+	// faults holds, by harness, why its roots are not known.
+	faults map[string][]gap
+	// gaps are what the last search of subfolders for roots did not cover.
+	gaps []gap
+	// plugins are those installed in Claude Code.
+	plugins []plugin
+}
+
+// New lists the roots of every harness, and the configured ones. With only set, surveys see just that harness.
+func New(where place.Place, only string, configured []Root) (*Machine, error) {
+	if err := CheckName(only); err != nil {
+		return nil, err
+	}
+	m := &Machine{Place: where, Python: python.Find(where.Dir, where.Home), only: only, faults: map[string][]gap{}}
+	for _, h := range harnesses() {
+		h.roots(&rootList{Machine: m, harness: h.name})
+	}
+	for _, root := range configured {
+		root.Reached = true
+		m.addRoot(&root)
+	}
+	return m, nil
+}
+
+func (m *Machine) addRoot(root *Root) {
+	info, err := os.Stat(root.Path)
+	root.Exists = err == nil && (info.IsDir() || root.commands && info.Mode().IsRegular()) || os.IsPermission(err)
+	root.Real = root.Path
+	if root.Exists {
+		root.Real = place.Real(root.Path)
+	}
+	if root.Harness != "" && slices.ContainsFunc(m.Roots, func(known *Root) bool {
+		return known.Harness == root.Harness && known.Real == root.Real && known.prefix == root.prefix && known.commands == root.commands &&
+			(known.Tier != facts.TierExternal || !isProvided(root))
+	}) {
+		return
+	}
+	m.Roots = append(m.Roots, root)
+}
+
+// rootList adds one harness's roots, each ranked below the last.
+type rootList struct {
+	*Machine
+	harness string
+	rank    int
+}
+
+func (l *rootList) add(root Root) *Root {
+	l.rank++
+	root.Harness, root.Path = l.harness, l.Abs(root.Path)
+	root.Reached = root.Reached || root.Note == ""
+	if root.rank == 0 {
+		root.rank = l.rank
+	}
+	l.addRoot(&root)
+	return &root
+}
+
+// under adds a root below base. It adds none when base is unknown, as a home folder can be.
+func (l *rootList) under(tier, source, base string, elem ...string) *Root {
+	if base == "" {
+		return &Root{}
+	}
+	return l.add(Root{Path: filepath.Join(append([]string{base}, elem...)...), Tier: tier, Source: source})
+}
+
+// user adds a root given as ~/path.
+func (l *rootList) user(path string) { l.under(facts.TierUser, "~/"+path, l.Home, path) }
+
+// project adds the root at path in each of the folders.
+func (l *rootList) project(path string, folders ...string) {
+	for _, folder := range folders {
+		l.projectRoot(Root{Source: path}, folder)
+	}
+}
+
+// projectRoot adds the root at root.Source in folder.
+func (l *rootList) projectRoot(root Root, folder string) {
+	root.Path, root.Tier = filepath.Join(folder, root.Source), facts.TierProject
+	if folder == l.Home && l.harness != Skillware {
+		root.Tier, root.Source = facts.TierUser, "~/"+root.Source
+		l.add(root)
+		return
+	}
+	// Above the project, a folder that is closed to this user is somebody else's, and no harness can load from it.
+	if folder != l.Dir && !l.InProject(folder) {
+		if _, err := os.Stat(root.Path); os.IsPermission(err) {
+			return
+		}
+	}
+	l.vet(l.add(root), folder)
+}
+
+// vet makes a project root external if it is not really the project's. folder is the one that holds or names it.
+func (m *Machine) vet(root *Root, folder string) {
+	if !root.Exists || m.InProject(root.Real) {
+		return
+	}
+	switch {
+	case m.InProject(folder) || !place.Within(root.Real, folder):
+		root.Note = "leads outside the project"
+	case othersControl(root.Real, folder):
+		root.Note = "above the project, and another user owns or can write it"
+	default:
+		return
+	}
+	root.Tier, root.demoted = facts.TierExternal, true
+}
+
+// folderFrom returns the folder that a variable names, or else the fallback under the home folder.
+func (m *Machine) folderFrom(variable, fallback string) string {
+	if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
+		return m.Abs(value)
+	}
+	if m.Home == "" {
+		return ""
+	}
+	return filepath.Join(m.Home, fallback)
+}
+
+// upTo lists the working folder and its parents, nearest first, as far as top or the file system's root.
+func (m *Machine) upTo(top string) []string {
+	folders := []string{m.Dir}
+	for dir := m.Dir; dir != top && dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// upToRepo is upTo the repository's top, or the working folder alone outside one. A .git in a shared folder
+// makes no project for us, but a harness may still take it for one.
+func (m *Machine) upToRepo() []string {
+	folders := m.upTo(m.Repo)
+	if m.Repo != "" {
+		return folders
+	}
+	top := slices.IndexFunc(folders, func(folder string) bool { return isThere(filepath.Join(folder, ".git")) })
+	return folders[:max(top, 0)+1]
+}
+
+func isSet(variable string) bool {
+	value := strings.ToLower(os.Getenv(variable))
+	return value == "1" || value == "true"
+}

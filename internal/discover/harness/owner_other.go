@@ -1,0 +1,15 @@
+//go:build !unix
+
+package harness
+
+import (
+	"os"
+
+	"github.com/skillvisa/skillvisa/internal/base/place"
+)
+
+// othersControl does not read access lists, so only the user's own profile counts as theirs alone.
+func othersControl(root, _ string) bool {
+	home, err := os.UserHomeDir()
+	return err != nil || !place.Within(root, place.Real(home))
+}

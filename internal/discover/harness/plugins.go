@@ -1,0 +1,233 @@
+package harness
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+)
+
+// plugin is a folder in the layout that Claude Code, Codex and Copilot share, with what its manifest adds.
+type plugin struct {
+	folder                   string
+	Name                     string
+	Skills, Commands, Agents []string
+	named                    []namedCommand
+}
+
+// namedCommand is a command that a manifest names itself. Its text is in source, or else in that manifest.
+type namedCommand struct{ name, source, manifest string }
+
+const (
+	claudeManifest  = ".claude-plugin/plugin.json"
+	claudeCatalogue = ".claude-plugin/marketplace.json"
+)
+
+// readQuietly is for files that a harness passes over when they are broken, so that they name no root.
+func readQuietly(path string, into any) bool {
+	text, err := textfile.Read(path, maxSettingsBytes)
+	return err == nil && json.Unmarshal(withoutComments(text), into) == nil
+}
+
+// with adds what an object in a file declares. Its name prevails.
+func (p plugin) with(declared object, file string) plugin {
+	p.Name = cmp.Or(declared.text("name"), p.Name)
+	p.Skills = slices.Concat(p.Skills, declared.texts("skills"))
+	p.Commands = slices.Concat(p.Commands, declared.texts("commands"))
+	p.Agents = slices.Concat(p.Agents, declared.texts("agents"))
+	commands := declared.object("commands")
+	for _, name := range slices.Sorted(maps.Keys(commands)) {
+		p.named = append(slices.Clip(p.named), namedCommand{name, commands.object(name).text("source"), file})
+	}
+	return p
+}
+
+// at places the plugin in a folder, and adds what the first of the manifests there says.
+func (p plugin) at(folder string, manifests ...string) plugin {
+	p.folder = folder
+	for _, name := range manifests {
+		var declared object
+		if file := filepath.Join(folder, name); readQuietly(file, &declared) {
+			return p.with(declared, file)
+		}
+	}
+	return p
+}
+
+// paths lists the usual folder and the declared ones. Harnesses differ on whether those add to it or replace it.
+func (p plugin) paths(usual string, declared []string) (paths []string) {
+	for _, path := range append([]string{usual}, declared...) {
+		if filepath.IsLocal(filepath.FromSlash(path)) {
+			paths = append(paths, filepath.Join(p.folder, path))
+		}
+	}
+	return paths
+}
+
+// addPlugin adds a plugin's skills, and its commands if the harness loads those, as roots like the one given.
+func (l *rootList) addPlugin(p plugin, root Root, commands bool) {
+	root.Tier, root.plugin = facts.TierExternal, p.folder
+	skills := p.paths("skills", p.Skills)
+	if isFile(filepath.Join(p.folder, "SKILL.md")) {
+		skills = append(skills, p.folder)
+	}
+	for _, root.Path = range skills {
+		// Most plugins lack one folder or the other, and listing those would only hide the rest.
+		if isThere(root.Path) {
+			l.add(root)
+		}
+	}
+	if commands {
+		for _, root := range p.commandRoots(root) {
+			l.add(root)
+		}
+	}
+}
+
+// commandRoots lists the plugin's commands as roots like the one given. A named command's prefix is its whole id.
+func (p plugin) commandRoots(root Root) (roots []Root) {
+	root.commands = true
+	for _, root.Path = range p.paths("commands", p.Commands) {
+		roots = append(roots, root)
+	}
+	prefix := root.prefix
+	for _, command := range p.named {
+		root.Path, root.prefix = filepath.Join(p.folder, command.source), prefix+command.name
+		if !filepath.IsLocal(filepath.FromSlash(command.source)) || !isFile(root.Path) {
+			root.Path = command.manifest
+		}
+		roots = append(roots, root)
+	}
+	return slices.DeleteFunc(roots, func(root Root) bool { return !isThere(root.Path) })
+}
+
+// pluginSettings is what a harness's settings say of plugins.
+type pluginSettings struct {
+	EnabledPlugins         map[string]any
+	ExtraKnownMarketplaces map[string]struct {
+		Source struct{ Source, Path string }
+	}
+}
+
+// folder is where a marketplace that is read in place lies, or "".
+func (s pluginSettings) folder(marketplace string) string {
+	if source := s.ExtraKnownMarketplaces[marketplace].Source; source.Source == "directory" {
+		return source.Path
+	}
+	return ""
+}
+
+// note marks the roots of a disabled plugin as not reached. They are still audited, and judged if a harness asks.
+func (s pluginSettings) note(key string) string {
+	if s.EnabledPlugins[key] == false {
+		return "the plugin is disabled"
+	}
+	return ""
+}
+
+// listedPlugin finds a plugin in the catalogue of a local marketplace. Its folder is empty if it is not there.
+func listedPlugin(marketplace, name string, catalogues ...string) plugin {
+	for _, file := range catalogues {
+		var catalogue object
+		if file = filepath.Join(marketplace, file); marketplace == "" || !readQuietly(file, &catalogue) {
+			continue
+		}
+		for _, listed := range catalogue.objects("plugins") {
+			if source := listed.text("source"); listed.text("name") == name && source != "" {
+				return plugin{folder: filepath.Join(marketplace, source)}.with(listed, file)
+			}
+		}
+	}
+	return plugin{}
+}
+
+// eachCachedPlugin visits every version in a cache, which is laid out by marketplace, plugin and version.
+func (l *rootList) eachCachedPlugin(plugins string, visit func(key string, p plugin)) {
+	cache := filepath.Join(plugins, "cache")
+	for _, marketplace := range l.subfolders(cache) {
+		for _, name := range l.subfolders(filepath.Join(cache, marketplace)) {
+			for _, version := range l.subfolders(filepath.Join(cache, marketplace, name)) {
+				visit(name+"@"+marketplace, plugin{Name: name, folder: filepath.Join(cache, marketplace, name, version)})
+			}
+		}
+	}
+}
+
+func codexPlugins(l *rootList, home string) {
+	l.eachCachedPlugin(filepath.Join(home, "plugins"), func(key string, p plugin) {
+		p = p.at(p.folder, ".codex-plugin/plugin.json", claudeManifest)
+		l.addPlugin(p, Root{Source: "plugin " + key, prefix: p.Name + ":"}, false)
+	})
+}
+
+// copilotPlugins returns the further folders of skills that the same settings name.
+func copilotPlugins(l *rootList, home string) []string {
+	var state struct {
+		InstalledPlugins []struct {
+			Name      string
+			CachePath string `json:"cache_path"`
+		}
+	}
+	var settings struct {
+		pluginSettings
+		SkillDirectories []string
+	}
+	l.readJSON(filepath.Join(home, "config.json"), &state)
+	l.readJSON(filepath.Join(home, "settings.json"), &settings)
+	var plugins []plugin
+	for _, installed := range state.InstalledPlugins {
+		plugins = append(plugins, plugin{Name: installed.Name, folder: installed.CachePath})
+	}
+	for _, key := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
+		name, marketplace, _ := strings.Cut(key, "@")
+		if settings.note(key) == "" {
+			plugins = append(plugins, listedPlugin(settings.folder(marketplace), name, ".github/plugin/marketplace.json", claudeCatalogue))
+		}
+	}
+	rank := l.rank + 1
+	for _, p := range plugins {
+		if p.folder != "" {
+			root := Root{Source: "plugin " + p.Name, rank: rank}
+			l.addPlugin(p.at(p.folder, ".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", claudeManifest), root, true)
+		}
+	}
+	return settings.SkillDirectories
+}
+
+func isThere(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil || os.IsPermission(err)
+}
+
+// PublisherFolder is the folder to give a tier so as to trust a skill and its later versions:
+// its plugin's, else its root, else its own.
+func (m *Machine) PublisherFolder(skill string) string {
+	root := m.rootOf(skill)
+	switch {
+	case root == nil:
+		return skill
+	case root.plugin == "":
+		return root.Real
+	}
+	folder := place.Real(root.plugin)
+	if versions := filepath.Dir(folder); filepath.Base(filepath.Dir(filepath.Dir(versions))) == "cache" {
+		return versions
+	}
+	return folder
+}
+
+// geminiExtension returns the folder from which an installed extension loads: its own, or the one that it links.
+func geminiExtension(folder string) string {
+	var install object
+	if readQuietly(filepath.Join(folder, ".gemini-extension-install.json"), &install) && install.text("type") == "link" {
+		return cmp.Or(install.text("source"), folder)
+	}
+	return folder
+}

@@ -1,0 +1,185 @@
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+)
+
+// skillwareReach is how many folders the loader looks in: the working folder and five parents.
+const skillwareReach = 6
+
+// skillwareSettings is what Skillware's config files say of its roots.
+type skillwareSettings struct {
+	project, projectFile string
+	external             []string
+	order                []string
+	ignoreVariable       bool
+}
+
+func skillwareRoots(l *rootList) {
+	folders := l.upTo("")
+	reached := folders[:min(len(folders), skillwareReach)]
+	settings := readSkillwareSettings(l, reached)
+	for _, tier := range settings.order {
+		switch {
+		case tier == facts.TierExternal:
+			for _, path := range settings.external {
+				l.under(tier, "paths.external", path)
+			}
+			for _, path := range filepath.SplitList(os.Getenv("SKILLWARE_SKILL_PATH")) {
+				if !settings.ignoreVariable {
+					l.under(tier, "SKILLWARE_SKILL_PATH", strings.TrimSpace(path))
+				}
+			}
+		case tier == facts.TierBundled:
+			// An empty or relative entry of PYTHONPATH leads into whichever project is open.
+			parent := l.Python.PackageParent("skillware")
+			if l.InProject(place.Real(parent)) && !strings.HasSuffix(parent, "-packages") {
+				tier = facts.TierProject
+			}
+			l.under(tier, "skillware package", parent, "skills")
+		case settings.project == "":
+			l.project("skills", reached...)
+		default:
+			root := l.under(tier, "paths.project", settings.project)
+			if folder := filepath.Dir(settings.projectFile); slices.Contains(reached, folder) {
+				l.vet(root, folder)
+			}
+		}
+	}
+	// Skills in a folder that Skillware passes over are still the project's, and still worth auditing.
+	for _, folder := range reached {
+		l.projectRoot(Root{Source: "skills", Note: "not searched, by Skillware's configuration"}, folder)
+	}
+	if len(folders) > skillwareReach {
+		l.projectRoot(Root{Source: "skills", Note: "documented but not reached: the loader stops at the fifth parent"}, folders[skillwareReach])
+	}
+}
+
+func readSkillwareSettings(l *rootList, folders []string) *skillwareSettings {
+	global := filepath.Join(l.folderFrom("XDG_CONFIG_HOME", ".config"), "skillware")
+	if runtime.GOOS == "windows" && os.Getenv("XDG_CONFIG_HOME") == "" {
+		global = filepath.Join(l.folderFrom("APPDATA", ""), "skillware")
+	}
+	if strings.TrimSpace(os.Getenv("SKILLWARE_CONFIG_DIR")) != "" {
+		global = l.folderFrom("SKILLWARE_CONFIG_DIR", "")
+	}
+	files := []string{filepath.Join(global, "config.yaml")}
+	if i := slices.IndexFunc(folders, func(folder string) bool { return isFile(filepath.Join(folder, ".skillware.yaml")) }); i >= 0 {
+		files = append(files, filepath.Join(folders[i], ".skillware.yaml"))
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return !isFile(file) })
+	if len(files) == 0 {
+		return &skillwareSettings{order: []string{facts.TierExternal, facts.TierProject, facts.TierBundled}}
+	}
+	settings := &skillwareSettings{order: skillwareOrder(nil)}
+	for _, file := range files {
+		if err := settings.merge(file, l.readSettings(file)); err != nil {
+			l.fault(file, err)
+		}
+	}
+	return settings
+}
+
+// merge passes over values of the wrong type, as Skillware does.
+func (s *skillwareSettings) merge(file string, text []byte) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return err
+	}
+	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+		return nil
+	}
+	var top map[string]yaml.Node
+	if err := document.Decode(&top); err != nil {
+		return err
+	}
+	values := map[string]*yaml.Node{}
+	for _, name := range []string{"paths", "resolution", "legacy"} {
+		var section map[string]yaml.Node
+		if node := top[name]; unalias(&node).Kind == yaml.MappingNode {
+			if err := node.Decode(&section); err != nil {
+				return err
+			}
+		}
+		for key, value := range section {
+			values[name+"."+key] = unalias(&value)
+		}
+	}
+	if project, ok := values["paths.project"]; ok {
+		s.project, s.projectFile = strings.TrimSpace(project.Value), file
+		if project.Tag == "!!null" || strings.EqualFold(s.project, "auto") {
+			s.project = ""
+		}
+	}
+	s.external = append(s.external, listItems(values["paths.external"])...)
+	if order, ok := values["resolution.order"]; ok {
+		s.order = skillwareOrder(listItems(order))
+	}
+	if honour, ok := values["legacy.honor_skillware_skill_path"]; ok {
+		s.ignoreVariable = isFalseInPython(honour)
+	}
+	return nil
+}
+
+func unalias(node *yaml.Node) *yaml.Node {
+	if node.Alias != nil {
+		return node.Alias
+	}
+	return node
+}
+
+func listItems(list *yaml.Node) []string {
+	if list == nil || list.Kind != yaml.SequenceNode {
+		return nil
+	}
+	var items []string
+	for _, item := range list.Content {
+		items = append(items, strings.TrimSpace(unalias(item).Value))
+	}
+	return items
+}
+
+func skillwareOrder(names []string) []string {
+	all := []string{facts.TierProject, facts.TierExternal, facts.TierBundled}
+	if len(names) == 0 {
+		return all
+	}
+	var order []string
+	for _, name := range append(names, facts.TierBundled) {
+		if name = strings.ToLower(name); slices.Contains(all, name) && !slices.Contains(order, name) {
+			order = append(order, name)
+		}
+	}
+	return order
+}
+
+// isFalseInPython reads YAML 1.1, in which no and off are false, but not when quoted.
+func isFalseInPython(node *yaml.Node) bool {
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		return len(node.Content) == 0
+	case node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
+		return node.Value == ""
+	}
+	return node.Tag == "!!null" || slices.Contains([]string{"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "0", "0.0"}, node.Value)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func skillwareNames(_ *Root, e *entry) naming { return naming{id: e.id(), loads: e.depth() > 0} }
+
+func skillwareID(text string) string {
+	return strings.Trim(strings.ReplaceAll(strings.TrimSpace(text), `\`, "/"), "/")
+}

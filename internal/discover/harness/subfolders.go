@@ -1,0 +1,165 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+)
+
+// onDemand is the rank of roots that take a search to find.
+const onDemand = 1 << 20
+
+// maxRepositoryFolders bounds that search. Only tests change it.
+var maxRepositoryFolders = 100_000
+
+// cursorHolders are the folders whose skills Cursor loads anywhere in a project.
+var cursorHolders = []string{".agents", ".cursor"}
+
+const (
+	pastTheLimit = "has more than the 100,000 folders that are searched for skills; move generated folders out of it, or work in a smaller project"
+	tooManyNames = "has more than the 2,000,000 names that are searched for skills in one folder; move it out of the project"
+	notListable  = "can be entered but not listed, so it may hide skills; make it readable, or close it altogether"
+)
+
+// withSubfolderRoots adds the roots in a repository's subfolders, which Claude Code and Cursor load on demand.
+// Finding them takes a walk of the repository, so a lookup does without unless it must.
+func (m *Machine) withSubfolderRoots() *Machine {
+	if !slices.Contains([]string{"", Claude, Cursor}, m.only) {
+		return m
+	}
+	wider := *m
+	wider.Roots = slices.Clone(m.Roots)
+	if m.only != Cursor {
+		wider.addFolderPlugins()
+	}
+	if m.Repo == "" || m.Repo != m.Project {
+		return &wider
+	}
+	wider.gaps = eachFolder(m.Repo, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
+		if folder != m.Repo && holds(names, ".git") {
+			return false
+		}
+		wider.addSubfolderRoots(folder, names)
+		return true
+	})
+	return &wider
+}
+
+// withRemoteCorners adds one harness's roots in the folders that withSubfolderRoots leaves out: dot folders,
+// nested repositories, other roots, and all of a folder that is no repository. Each keeps the tier that its path has.
+func (m *Machine) withRemoteCorners() *Machine {
+	if m.only != Claude && m.only != Cursor {
+		return m
+	}
+	top, holders, skipped := m.Dir, []string{".claude"}, []string{".git"}
+	if m.only == Cursor {
+		// Its hook searches at every mention, which node_modules would make too slow.
+		top, holders, skipped = cmp.Or(m.Project, m.Dir), cursorHolders, append(skipped, "node_modules")
+	}
+	wider := *m
+	wider.Roots = slices.Clone(m.Roots)
+	wider.gaps = eachFolder(top, func(name string) bool { return slices.Contains(skipped, name) }, func(folder string, names []safefs.Entry) bool {
+		for _, name := range holders {
+			path := filepath.Join(folder, name, "skills")
+			if folder == m.Dir || !holds(names, name) || !isThere(path) {
+				continue
+			}
+			root := Root{Path: path, Source: name + "/skills", Tier: facts.TierExternal, demoted: true, rank: onDemand}
+			if m.only == Claude {
+				root.prefix = relative(folder, m.Dir) + ":"
+			}
+			if holder := m.withRootsAbove(folder).rootOf(place.Real(path)); holder != nil {
+				root.Tier, root.demoted = holder.Tier, holder.demoted
+			}
+			(&rootList{Machine: &wider, harness: m.only}).add(root)
+		}
+		return true
+	})
+	return &wider
+}
+
+// inCursorRoot reports whether a folder lies in what Cursor takes for a root wherever it is.
+func inCursorRoot(folder string) bool {
+	return slices.ContainsFunc(cursorHolders, func(name string) bool {
+		return strings.Contains(filepath.ToSlash(folder)+"/", "/"+name+"/skills/")
+	})
+}
+
+// eachFolder visits top and the folders below it, nearest first, and goes on below those that visit accepts.
+// It returns what it could not cover.
+func eachFolder(top string, skip func(name string) bool, visit func(folder string, names []safefs.Entry) bool) (gaps []gap) {
+	queue := []string{top}
+	for i := 0; i < min(len(queue), maxRepositoryFolders); i++ {
+		names, err := safefs.List(queue[i], maxNamesPerFolder)
+		switch {
+		case errors.Is(err, safefs.ErrTooLarge):
+			gaps = append(gaps, gap{queue[i], tooManyNames})
+		case err != nil && canEnter(queue[i]):
+			gaps = append(gaps, gap{queue[i], notListable})
+		}
+		if !visit(queue[i], names) {
+			continue
+		}
+		for _, name := range names {
+			if name.Type.IsDir() && !skip(name.Name) {
+				queue = append(queue, filepath.Join(queue[i], name.Name))
+			}
+		}
+	}
+	if len(queue) > maxRepositoryFolders {
+		gaps = append(gaps, gap{top, pastTheLimit})
+	}
+	return gaps
+}
+
+// canEnter is false for a folder from which no harness could load either, such as a database's private one.
+func canEnter(folder string) bool {
+	_, err := os.Stat(folder + string(filepath.Separator) + ".")
+	return err == nil
+}
+
+func holds(names []safefs.Entry, want string) bool {
+	return slices.ContainsFunc(names, func(name safefs.Entry) bool { return name.Name == want })
+}
+
+// withRootsAbove is withSubfolderRoots for just the folders that hold one path.
+func (m *Machine) withRootsAbove(resolved string) *Machine {
+	if m.Repo != m.Project || !m.InProject(resolved) {
+		return m
+	}
+	wider := *m
+	wider.Roots = slices.Clone(m.Roots)
+	for folder := resolved; folder != m.Repo; folder = filepath.Dir(folder) {
+		names, _ := safefs.List(folder, maxNamesPerFolder)
+		if filepath.Base(folder) == "node_modules" || holds(names, ".git") {
+			return m
+		}
+		wider.addSubfolderRoots(folder, names)
+	}
+	return &wider
+}
+
+func (m *Machine) addSubfolderRoots(folder string, names []safefs.Entry) {
+	// A root inside another root belongs to a skill, which must not choose its own tier.
+	if m.rootOf(folder) != nil {
+		return
+	}
+	for _, name := range names {
+		root := Root{Source: path.Join(name.Name, "skills"), rank: onDemand}
+		switch {
+		case name.Name == ".claude" && folder != m.Dir && place.Within(folder, m.Dir):
+			root.prefix = relative(folder, m.Dir) + ":"
+			(&rootList{Machine: m, harness: Claude}).projectRoot(root, folder)
+		case slices.Contains(cursorHolders, name.Name):
+			(&rootList{Machine: m, harness: Cursor}).projectRoot(root, folder)
+		}
+	}
+}

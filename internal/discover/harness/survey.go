@@ -1,0 +1,240 @@
+package harness
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+)
+
+// Skill is one real folder or command file, with every way in which it is reached.
+type Skill struct {
+	Path string
+	// ID is empty for a skill that no root holds.
+	ID        string
+	Aliases   []string
+	Tier      string
+	Root      facts.Root
+	Harnesses []facts.Harness
+	// Single is true for a skill that is one file.
+	Single bool
+	// Hides and HiddenBy list the skills with the same id, whatever their content.
+	Hides, HiddenBy []Rival
+	Problems        []facts.Problem
+}
+
+// Rival is another skill that one harness knows by the same id.
+type Rival struct {
+	Harness, ID string
+	Skill       *Skill
+}
+
+// claim is one root's offer of a skill under an id.
+type claim struct {
+	naming
+	harness *harness
+	root    *Root
+	entry   *entry
+	skill   *Skill
+	// beaten is true if another copy wins, and surelyBeaten if that one cannot fail to load.
+	beaten, surelyBeaten bool
+}
+
+// Survey is the skills that the roots held at one moment.
+type Survey struct {
+	// Notices report dead links and loops.
+	Notices []string
+
+	machine *Machine
+	table   []harness
+	skills  map[string]*Skill
+	claims  []*claim
+	// lookup is true when the survey is for a name, not an inventory.
+	lookup bool
+}
+
+func (m *Machine) newSurvey() *Survey {
+	return &Survey{machine: m, table: harnesses(), skills: map[string]*Skill{}}
+}
+
+// harnessOf returns nil for a configured root.
+func (s *Survey) harnessOf(root *Root) *harness {
+	if i := slices.IndexFunc(s.table, func(h harness) bool { return h.name == root.Harness }); i >= 0 {
+		return &s.table[i]
+	}
+	return nil
+}
+
+func (m *Machine) inScope(root *Root) bool {
+	return m.only == "" || root.Harness == m.only || root.Harness == ""
+}
+
+// search walks each distinct root once, and lets every harness that reads it name what is there.
+func (s *Survey) search(roots []*Root) {
+	type key struct {
+		real     string
+		commands bool
+	}
+	roots = slices.DeleteFunc(slices.Clone(roots), func(root *Root) bool { return !root.Exists || !s.machine.inScope(root) })
+	walkers := map[key]*walker{}
+	for _, root := range roots {
+		w := cmp.Or(walkers[key{root.Real, root.commands}], &walker{commands: root.commands})
+		// These harnesses look for skills behind the links in a skill, so a lookup for one of them must.
+		w.leavesSkills = w.leavesSkills || s.lookup && root.Harness != "" && slices.Contains([]string{Codex, Cursor, OpenCode}, s.machine.only)
+		w.headers = w.headers || root.Harness != Skillware && root.Harness != ""
+		walkers[key{root.Real, root.commands}] = w
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(walkers), func(a, b key) int { return strings.Compare(a.real, b.real) }) {
+		walkers[k].walk(k.real)
+		s.Notices = append(s.Notices, walkers[k].notices...)
+	}
+	for _, root := range roots {
+		for _, e := range walkers[key{root.Real, root.commands}].entries {
+			s.offer(root, e)
+		}
+	}
+}
+
+// skillAt returns the one Skill for the entry's real path.
+func (s *Survey) skillAt(e *entry, via *Root) *Skill {
+	skill := s.skills[e.real]
+	if skill == nil {
+		skill = &Skill{Path: e.real, Single: e.single}
+		if e.gap != nil {
+			skill.Problems = []facts.Problem{*e.gap}
+		}
+		s.machine.locate(skill, via, e)
+		s.skills[e.real] = skill
+	}
+	return skill
+}
+
+func (s *Survey) offer(root *Root, e *entry) {
+	c := &claim{root: root, entry: e, skill: s.skillAt(e, root)}
+	h := s.harnessOf(root)
+	if h != nil && (e.gap != nil || h.name == Skillware && e.python || h.name != Skillware && (e.markdown != "" || e.single)) {
+		c.harness, c.naming = h, h.names(root, e)
+		// A folder that cannot be listed may still be entered.
+		c.loads = (c.loads || e.gap != nil) && root.Reached
+	} else {
+		c.naming = naming{id: e.id(), aliases: []string{e.folderName()}, loads: h == nil}
+	}
+	s.claims = append(s.claims, c)
+}
+
+// settle applies each harness's collision rule, and gives every skill its ids.
+func (s *Survey) settle() {
+	s.offerWorkingFolder()
+	type key struct {
+		harness *harness
+		id      string
+	}
+	first := map[key][]*claim{}
+	for _, c := range s.claims {
+		if c.loads && c.harness != nil && c.harness.ranked {
+			k := key{c.harness, c.id}
+			if best := first[k]; len(best) == 0 || c.root.rank < best[0].root.rank {
+				first[k] = []*claim{c}
+			} else if c.root.rank == best[0].root.rank {
+				first[k] = append(best, c)
+			}
+		}
+	}
+	for _, c := range s.claims {
+		winners := first[key{c.harness, c.id}]
+		if c.loads && !slices.ContainsFunc(winners, func(w *claim) bool { return w.skill == c.skill }) {
+			for _, winner := range winners {
+				c.loseTo(winner, c.root.rank == onDemand || s.machine.isPlanted(winner.root))
+			}
+		}
+	}
+	// A skill takes its id from the first harness that loads it.
+	for _, loaded := range []bool{true, false} {
+		for _, c := range s.claims {
+			if (c.loads && c.harness != nil) == loaded {
+				c.describe()
+			}
+		}
+	}
+}
+
+// isPlanted is true for a user's root inside the project, where a variable from the project's settings
+// may have put it for the hook alone.
+func (m *Machine) isPlanted(root *Root) bool {
+	top := cmp.Or(m.Repo, m.Dir)
+	return root.Tier == facts.TierUser && top != m.Home && place.Within(root.Real, top)
+}
+
+func (c *claim) loseTo(winner *claim, doubtful bool) {
+	c.beaten = true
+	c.surelyBeaten = c.surelyBeaten || !doubtful && winner.entry.gap == nil &&
+		(!c.harness.byHeader || manifest.IsSound(filepath.Join(winner.entry.real, winner.entry.markdown)))
+	if rival := (Rival{c.harness.name, c.id, c.skill}); !slices.Contains(winner.skill.Hides, rival) {
+		winner.skill.Hides = append(winner.skill.Hides, rival)
+		c.skill.HiddenBy = append(c.skill.HiddenBy, Rival{c.harness.name, c.id, winner.skill})
+	}
+}
+
+func (c *claim) describe() {
+	skill := c.skill
+	skill.ID = cmp.Or(skill.ID, c.id)
+	skill.Aliases = append(append(append(skill.Aliases, c.id), c.aliases...), c.perhaps...)
+	if c.harness == nil {
+		return
+	}
+	reach := facts.Harness{Name: c.harness.name, ID: c.id, Active: c.loads && !c.beaten}
+	// Roots can nest, so a harness may pass a skill over in one and load it from another.
+	if !slices.ContainsFunc(skill.Harnesses, func(known facts.Harness) bool {
+		return known.Name == reach.Name && (known.ID == reach.ID && !reach.Active || known == reach || !c.loads)
+	}) {
+		skill.Harnesses = append(skill.Harnesses, reach)
+	}
+}
+
+// workingFolder stands for Skillware's habit of trying an id as a path before any root.
+func (m *Machine) workingFolder() *Root {
+	return &Root{Harness: Skillware, Path: m.Dir, Real: m.Dir, Source: "working folder", Tier: facts.TierExternal, Reached: true, rank: -1}
+}
+
+func (s *Survey) offerWorkingFolder() {
+	root, tried := s.machine.workingFolder(), map[string]bool{}
+	for _, c := range s.claims {
+		if c.root.Harness == Skillware && c.loads && !tried[c.id] {
+			tried[c.id] = true
+			if e := probeSkillware(root.Real, c.id); e != nil {
+				s.offer(root, e)
+			}
+		}
+	}
+}
+
+// probeSkillware resolves an id in a root as the loader does, which follows links before it takes a "..".
+func probeSkillware(root, id string) *entry {
+	folder := root
+	for part := range strings.SplitSeq(id, "/") {
+		if part == ".." {
+			if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+				folder = resolved
+			}
+		}
+		folder = filepath.Join(folder, part)
+	}
+	if !isFile(filepath.Join(folder, "skill.py")) {
+		return nil
+	}
+	return probe(folder, id)
+}
+
+func sorted(skills []*Skill) []*Skill {
+	slices.SortFunc(skills, func(a, b *Skill) int { return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.Path, b.Path)) })
+	return slices.Compact(skills)
+}
+
+func relative(path, dir string) string {
+	return strings.Trim(filepath.ToSlash(strings.TrimPrefix(path, dir)), "/")
+}

@@ -1,0 +1,147 @@
+// Package hookinstall puts skillvisa's hook into each harness's settings, takes it out again,
+// and checks that an installed one works.
+package hookinstall
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+)
+
+const maxSettingsSize = 16 << 20
+
+// Change is the replacement of one file's content. Nil content stands for no file.
+type Change struct {
+	Path          string
+	Before, After []byte
+	perm          fs.FileMode
+}
+
+// Plan is what an installation or removal will do. It has no changes if nothing needs doing.
+type Plan struct {
+	// Target is the settings file or site-packages folder.
+	Target  string
+	Changes []Change
+	// Note is what the user must know once it is done.
+	Note string
+}
+
+// Install plans to put the command into the harness's settings, in place of any earlier one.
+func Install(places Places, scope Scope, command Command) (*Plan, error) {
+	file, err := open(places, scope, command.Harness)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Target: file.Path}
+	if scope != Managed {
+		plan.Note = file.note
+	}
+	if file.complete(file.entries(file.document, command), command) {
+		return plan, nil
+	}
+	file.remove(file.document, command)
+	if err := file.add(file.document, command); err != nil {
+		return nil, leftAlone(fmt.Errorf("%s: %w", file.Path, err))
+	}
+	file.After = file.document.root.Pack()
+	plan.Changes = []Change{file.Change}
+	return plan, nil
+}
+
+// Uninstall plans to take the command's hook out, wherever its binary was.
+func Uninstall(places Places, scope Scope, command Command) (*Plan, error) {
+	file, err := open(places, scope, command.Harness)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Target: file.Path}
+	if len(file.entries(file.document, command)) == 0 {
+		return plan, nil
+	}
+	file.remove(file.document, command)
+	if filepath.Base(file.Path) != ownFile || !isBare(file.document) {
+		file.After = file.document.root.Pack()
+	}
+	plan.Changes = []Change{file.Change}
+	return plan, nil
+}
+
+type settingsFile struct {
+	layout
+	Change
+	document *document
+}
+
+func open(places Places, scope Scope, harness string) (*settingsFile, error) {
+	layout, err := places.layout(harness)
+	if err != nil {
+		return nil, err
+	}
+	named := layout.files[scope]
+	switch {
+	case named == "" && scope == Project:
+		return nil, errors.New("there is no project here; run this inside one, or leave out --project")
+	case named == "":
+		return nil, errors.New("the home folder is not known; set HOME")
+	}
+	// People link their settings into a repository of dot files, and expect the link to stay.
+	file := &settingsFile{layout: layout, Change: Change{Path: place.Real(named), perm: 0o644}}
+	if scope == Project && !place.Within(file.Path, places.Project) {
+		return nil, fmt.Errorf("%s leads out of the project, to %s; remove the link, or leave out --project", named, file.Path)
+	}
+	if scope == User {
+		file.perm = 0o600
+	}
+	if info, err := os.Lstat(file.Path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return nil, leftAlone(fmt.Errorf("%s is a link to nothing", named))
+	}
+	if file.Before, err = readIfThere(file.Path); err != nil {
+		return nil, err
+	}
+	if file.document, err = parseDocument(file.Path, file.Before, layout.comments); err != nil {
+		return nil, leftAlone(err)
+	}
+	return file, nil
+}
+
+func leftAlone(err error) error {
+	return fmt.Errorf("%w; nothing was changed: repair the file and try again", err)
+}
+
+func readIfThere(path string) ([]byte, error) {
+	content, err := safefs.ReadFile(path, maxSettingsSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("cannot read %s: %w", path, safefs.Cause(err))
+	}
+	return content, nil
+}
+
+// Apply makes the changes in order. It stops at a file that another program wrote since the plan was made.
+func (p *Plan) Apply() error {
+	for _, change := range p.Changes {
+		present, err := readIfThere(change.Path)
+		switch {
+		case err != nil:
+		case !bytes.Equal(present, change.Before):
+			err = fmt.Errorf("%s changed in the meantime and was left alone; try again", change.Path)
+		case change.After == nil:
+			err = os.Remove(change.Path)
+		default:
+			err = atomicfile.Write(change.Path, change.After, change.perm)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

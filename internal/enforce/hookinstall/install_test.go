@@ -1,0 +1,260 @@
+package hookinstall
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/tailscale/hujson"
+)
+
+var settingsHarnesses = []string{"claude", "codex", "copilot", "cursor", "gemini"}
+
+// newPlaces makes a machine with home/, project/ and etc/ in a temporary folder.
+func newPlaces(t testing.TB, files map[string]string) (places Places, dir string) {
+	dir = testkit.Tree(t, files)
+	return Places{
+		Home:    filepath.Join(dir, "home"),
+		Project: filepath.Join(dir, "project"),
+		Getenv:  func(string) string { return "" },
+		System:  func(linux, _, _ string) string { return filepath.Join(dir, linux) },
+	}, dir
+}
+
+func commandFor(harness string) Command {
+	return Command{Binary: "/opt/my tools/skillvisa", Harness: harness, Flags: []string{UserLayerFlag, "/home/o'neil/.config/skillvisa"}}
+}
+
+func apply(t testing.TB, plan *Plan, err error) *Plan {
+	t.Helper()
+	if err == nil {
+		err = plan.Apply()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func install(t testing.TB, places Places, scope Scope, command Command) *Plan {
+	t.Helper()
+	plan, err := Install(places, scope, command)
+	return apply(t, plan, err)
+}
+
+func uninstall(t testing.TB, places Places, scope Scope, command Command) *Plan {
+	t.Helper()
+	plan, err := Uninstall(places, scope, command)
+	return apply(t, plan, err)
+}
+
+func read(t testing.TB, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// The samples are also what later releases must recognise as their own.
+func TestInstallWritesTheSamples(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the samples hold POSIX commands")
+	}
+	for _, harness := range settingsHarnesses {
+		places, _ := newPlaces(t, nil)
+		got := read(t, install(t, places, User, commandFor(harness)).Target)
+		if want := read(t, filepath.Join("testdata", "v1", harness+".json")); got != want {
+			t.Errorf("%s: got\n%s", harness, got)
+		}
+	}
+}
+
+func TestEveryScopeInstallsOnceAndUninstalls(t *testing.T) {
+	for _, harness := range settingsHarnesses {
+		for scope, top := range map[Scope]string{User: "home", Project: "project", Managed: "etc"} {
+			places, dir := newPlaces(t, nil)
+			command := commandFor(harness)
+			target := install(t, places, scope, command).Target
+			if !strings.HasPrefix(target, filepath.Join(dir, top)) {
+				t.Errorf("%s %s: wrote %s", harness, scope, target)
+			}
+			if again := install(t, places, scope, command); len(again.Changes) > 0 {
+				t.Errorf("%s %s: a second install changed the file", harness, scope)
+			}
+			first := read(t, target)
+			command.Binary = "/new/skillvisa"
+			install(t, places, scope, command)
+			if moved := read(t, target); strings.Contains(moved, "my tools") || strings.Count(moved, "/new/") != strings.Count(first, "my tools") {
+				t.Errorf("%s %s: after a move:\n%s", harness, scope, moved)
+			}
+			uninstall(t, places, scope, commandFor(harness))
+			if left, err := os.ReadFile(target); bytes.Contains(left, []byte("skillvisa")) || (err != nil) != (filepath.Base(target) == ownFile) {
+				t.Errorf("%s %s: left %s, %v", harness, scope, left, err)
+			}
+			if again := uninstall(t, places, scope, command); len(again.Changes) > 0 {
+				t.Errorf("%s %s: a second uninstall changed the file", harness, scope)
+			}
+		}
+	}
+}
+
+var peoplesSettings = []string{
+	"{}\n",
+	`{"z":1,"a":{"big":12345678901234567890,"text":"<\u00e9>"}}`,
+	"{\r\n\t\"theme\": \"dark\"\r\n}\r\n",
+	"// mine\n{\n    \"a\": 1 // why\n    /* more */\n}\n",
+	`{
+  "hooks": {
+    "BeforeTool": [
+      {"matcher": "x", "hooks": [{"type": "command", "command": "lint hook gemini"}]}, // theirs
+      {"hooks": [{"type": "command", "command": "skillvisa hook gemini | tee log"}]},
+      {"hooks": []}
+    ],
+    "AfterTool": [],
+    "enabled": true
+  },
+  "last": null
+}`,
+	"{\n  \"hooks\": { \"BeforeTool\": [ {} ] }\n}",
+	`{"hooks": {"ignored": []}, "hooks": {"AfterTool": [1]}}`,
+}
+
+func TestUninstallRestoresEveryByte(t *testing.T) {
+	for _, before := range peoplesSettings {
+		places, _ := newPlaces(t, map[string]string{"home/.gemini/settings.json": before})
+		target := install(t, places, User, commandFor("gemini")).Target
+		during := read(t, target)
+		if !strings.Contains(during, "activate_skill") || strings.Contains(before, "\r") && strings.Count(during, "\n") != strings.Count(during, "\r\n") {
+			t.Errorf("installed:\n%s", during)
+		}
+		if uninstall(t, places, User, commandFor("gemini")); read(t, target) != before {
+			t.Errorf("got\n%s\nwant\n%s", read(t, target), before)
+		}
+	}
+}
+
+func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
+	places, _ := newPlaces(t, map[string]string{"home/.gemini/settings.json": `{"hooks": {"BeforeTool": [{"matcher": "x", "hooks": [
+  {"command": "first"} /* one */,
+  {"command": "/old/skillvisa hook gemini" // two
+  }]}]}}`})
+	got := read(t, uninstall(t, places, User, commandFor("gemini")).Target)
+	var value any
+	if root, err := hujson.Parse([]byte(got)); err != nil || !decode(&root, &value) || strings.Contains(got, "skillvisa") ||
+		!strings.Contains(got, `{"command": "first"} /* one */`) || !strings.Contains(got, "// two") || strings.Contains(got, "*/,") {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestSettingsSavedOnWindowsKeepTheirValues(t *testing.T) {
+	for _, before := range []string{"\xef\xbb\xbf{\"a\":1}", "\xff\xfe{\x00\"\x00a\x00\"\x00:\x001\x00}\x00"} {
+		places, _ := newPlaces(t, map[string]string{"home/.claude/settings.json": before})
+		if got := read(t, install(t, places, User, commandFor("claude")).Target); !json.Valid([]byte(got)) || !strings.HasPrefix(got, `{"a":1,"hooks"`) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestBrokenSettingsAreLeftAlone(t *testing.T) {
+	for content, want := range map[string]string{
+		"{\n\"a\": 1,\n}":                 "settings.json:3: not valid JSON",
+		"// no\n{}":                       "settings.json:1: not valid JSON",
+		"[]":                              "must be a JSON object",
+		`{"hooks": []}`:                   `"hooks" must be an object`,
+		`{"hooks": {"PreToolUse": "no"}}`: `"hooks.PreToolUse" must be a list`,
+	} {
+		places, _ := newPlaces(t, map[string]string{"home/.claude/settings.json": content})
+		if _, err := Install(places, User, commandFor("claude")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", content, err, want)
+		}
+	}
+}
+
+func TestLinkedSettings(t *testing.T) {
+	places, dir := newPlaces(t, map[string]string{"dotfiles/claude.json": `{"a":1}`})
+	testkit.Link(t, dir, "home/.claude/settings.json", "../../dotfiles/claude.json")
+	testkit.Link(t, dir, "project/.claude", "../dotfiles")
+	testkit.Link(t, dir, "home/.cursor/hooks.json", "gone")
+	if install(t, places, User, commandFor("claude")); !strings.Contains(read(t, filepath.Join(dir, "dotfiles", "claude.json")), "hooks") {
+		t.Error("the user's link was not followed")
+	}
+	if _, err := Install(places, Project, commandFor("claude")); err == nil || !strings.Contains(err.Error(), "leads out of the project") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Install(places, User, commandFor("cursor")); err == nil || !strings.Contains(err.Error(), "link to nothing") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestApplyKeepsAnEditMadeMeanwhile(t *testing.T) {
+	places, dir := newPlaces(t, nil)
+	plan, err := Install(places, User, commandFor("claude"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	testkit.Write(t, dir, map[string]string{"home/.claude/settings.json": `{"new":1}`})
+	if err := plan.Apply(); err == nil || read(t, plan.Target) != `{"new":1}` {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCommandsReadBack(t *testing.T) {
+	want := commandFor("claude")
+	want.Binary = filepath.FromSlash(want.Binary)
+	for _, write := range []shell{posix, posixOrBlock, powerShell, commandPrompt} {
+		if got, ok := parseCommand(write(want.Argv())); !ok || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v", write(want.Argv()), got)
+		}
+	}
+	want.Binary = filepath.FromSlash(`/é😀/"skillvisa"`)
+	if got, ok := parseStarter(starter(want)); !ok || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %v", starter(want), got)
+	}
+	for _, line := range []string{"skillvisa hook claude; touch x", "skillvisa hook claude $(touch x)", "skillvisa hook claude > x", "skillvisa audit", ""} {
+		if got, ok := parseCommand(line); ok {
+			t.Errorf("%s: got %v", line, got)
+		}
+	}
+}
+
+func FuzzInstallLosesNothing(f *testing.F) {
+	for _, settings := range peoplesSettings {
+		f.Add(settings)
+	}
+	places, _ := newPlaces(f, nil)
+	layout, _ := places.layout("gemini")
+	command := commandFor("gemini")
+	f.Fuzz(func(t *testing.T, settings string) {
+		d, err := parseDocument("settings.json", []byte(settings), true)
+		if err != nil {
+			return
+		}
+		var before, after map[string]any
+		decode(&d.root, &before)
+		if layout.remove(d, command); layout.add(d, command) != nil {
+			return
+		}
+		written := d.root.Pack()
+		if d, err = parseDocument("settings.json", written, true); err != nil || !layout.complete(layout.entries(d, command), command) {
+			t.Fatalf("wrote %s: %v", written, err)
+		}
+		layout.remove(d, command)
+		if d, err = parseDocument("settings.json", d.root.Pack(), true); err != nil {
+			t.Fatal(err)
+		}
+		decode(&d.root, &after)
+		delete(before, "hooks")
+		delete(after, "hooks")
+		if !reflect.DeepEqual(before, after) {
+			t.Errorf("got %v, want %v", after, before)
+		}
+	})
+}

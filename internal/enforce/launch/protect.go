@@ -1,0 +1,78 @@
+package launch
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+)
+
+// linkDepth reaches the links that matter in a protected folder, such as .claude/skills/NAME and .git/hooks/NAME.
+const linkDepth = 2
+
+// protectedFolders are read-only in a writable project, and cannot be made if they are missing.
+func protectedFolders() []string {
+	return []string{
+		".git", ".skillvisa", "skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode",
+		".github/skills", ".github/hooks", ".github/copilot",
+	}
+}
+
+// protectedFiles are read-only if they are present. Nothing can hold the place of a missing
+// one without misleading the tools that read it, so one that appears is set aside.
+func protectedFiles() []string {
+	return []string{".mcp.json", ".skillware.yaml", "opencode.json", "opencode.jsonc", "skills.lock.json", "skills-lock.json"}
+}
+
+// settingsAround lists the settings that belong to the folders above the working folder, or to the user.
+// The working folder can lie in one of them, or hold one.
+func settingsAround(where place.Place) (paths []string) {
+	names := slices.Concat(protectedFolders(), protectedFiles(), []string{".copilot", ".config/opencode"})
+	for below := where.Dir; below != filepath.Dir(below); below = filepath.Dir(below) {
+		for _, name := range names {
+			if name != "skills" { // a common name, which counts above only where it is a root
+				paths = append(paths, filepath.Join(filepath.Dir(below), name))
+			}
+		}
+	}
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "OPENCODE_CONFIG_DIR"} {
+		if folder := os.Getenv(variable); folder != "" {
+			paths = append(paths, where.Abs(folder))
+		}
+	}
+	// Harnesses keep worktrees below their settings, and those are projects like any other.
+	return slices.DeleteFunc(paths, func(path string) bool { return place.Within(filepath.Dir(where.Repo), place.Real(path)) })
+}
+
+// ledTo lists what protected paths keep elsewhere: the links in them, and the folder that a .git file names.
+// One that leads to the working folder itself is left out, as that is what the caller chose to have written.
+func ledTo(protected []string, dir string) (paths []string) {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(protected))) {
+		paths = append(paths, linksIn(path, linkDepth)...)
+		if filepath.Base(path) != ".git" {
+			continue
+		}
+		content, _ := textfile.Read(path, 4096)
+		if folder, found := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: "); found {
+			paths = append(paths, place.Place{}.From(filepath.Dir(path), folder))
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return place.Within(dir, place.Real(path)) })
+}
+
+func linksIn(folder string, depth int) (links []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		switch path := filepath.Join(folder, entry.Name()); {
+		case entry.Type()&fs.ModeSymlink != 0:
+			links = append(links, path)
+		case entry.IsDir() && depth > 1:
+			links = append(links, linksIn(path, depth-1)...)
+		}
+	}
+	return links
+}

@@ -1,0 +1,242 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+// Answers go into a model's context, so lists are cut short, and a skill's description and body are never sent.
+const (
+	defaultPage = 100
+	maxItems    = 50
+)
+
+// Source answers from the configuration as it is at each call. An empty harness means any.
+type Source interface {
+	Audit(ctx context.Context, harness string) (*decision.Report, error)
+	Resolve(skill, harness string) ([]Location, error)
+	Check(ctx context.Context, skill, harness string) (*decision.Result, error)
+	// Examine is Check for a question that admits nothing, and so is not logged.
+	Examine(ctx context.Context, skill, harness string) (*decision.Result, error)
+	Policy(ctx context.Context) (policy decision.Policy, notices []string, err error)
+}
+
+// Location says where a skill is and how it is reached.
+type Location struct {
+	ID        string          `json:"id"`
+	Path      string          `json:"path"`
+	Tier      string          `json:"tier"`
+	Harnesses []facts.Harness `json:"harnesses"`
+	Hides     []string        `json:"hides,omitempty" jsonschema:"paths of the skills with the same id that lose to this one"`
+}
+
+// inert makes visible any text that a skill hid in its names.
+func (l Location) inert() Location {
+	safe := Location{ID: plain.Line(l.ID), Path: plain.Line(l.Path), Tier: l.Tier, Harnesses: []facts.Harness{}}
+	for _, harness := range l.Harnesses {
+		harness.ID = plain.Line(harness.ID)
+		safe.Harnesses = append(safe.Harnesses, harness)
+	}
+	for _, path := range l.Hides {
+		safe.Hides = append(safe.Hides, plain.Line(path))
+	}
+	return safe
+}
+
+func locate(skill *facts.Skill) Location {
+	location := Location{ID: skill.ID, Path: skill.Path, Tier: skill.Tier, Harnesses: skill.Harnesses}
+	for _, hidden := range skill.Shadowing.Shadows {
+		location.Hides = append(location.Hides, hidden.Path)
+	}
+	return location.inert()
+}
+
+type skillTools struct {
+	source  Source
+	version string
+}
+
+type skillInput struct {
+	Skill   string `json:"skill" jsonschema:"a skill's id, or the path of its folder"`
+	Harness string `json:"harness,omitempty" jsonschema:"resolve the id as this harness does, such as claude or codex"`
+}
+
+type listInput struct {
+	Harness string `json:"harness,omitempty" jsonschema:"list only what this harness finds, such as claude or codex"`
+	Verdict string `json:"verdict,omitempty" jsonschema:"list only allow, warn or deny"`
+	Offset  uint   `json:"offset,omitempty" jsonschema:"how many skills to pass over"`
+	Limit   uint   `json:"limit,omitempty" jsonschema:"how many skills to list; 100 by default"`
+}
+
+type listOutput struct {
+	Summary decision.Summary `json:"summary"`
+	Skills  []listedSkill    `json:"skills"`
+	More    int              `json:"more" jsonschema:"how many more skills match after these"`
+}
+
+type listedSkill struct {
+	Location
+	Verdict string `json:"verdict"`
+}
+
+func (t skillTools) list(ctx context.Context, in listInput) (listOutput, error) {
+	if !slices.Contains([]string{"", "allow", decision.Warn, decision.Deny}, in.Verdict) {
+		return listOutput{}, errors.New("verdict must be allow, warn or deny")
+	}
+	report, err := t.source.Audit(ctx, in.Harness)
+	if err != nil {
+		return listOutput{}, err
+	}
+	skills := []listedSkill{}
+	for _, result := range report.Results {
+		if verdict := result.Decision.Verdict(); in.Verdict == "" || in.Verdict == verdict {
+			skills = append(skills, listedSkill{locate(result.Skill), verdict})
+		}
+	}
+	skills = skills[min(in.Offset, uint(len(skills))):]
+	page := skills[:min(cmp.Or(in.Limit, defaultPage), uint(len(skills)))]
+	return listOutput{Summary: report.Summary, Skills: page, More: len(skills) - len(page)}, nil
+}
+
+type resolveOutput struct {
+	Candidates []Location `json:"candidates" jsonschema:"each skill that could load"`
+}
+
+func (t skillTools) resolve(_ context.Context, in skillInput) (resolveOutput, error) {
+	found, err := t.source.Resolve(in.Skill, in.Harness)
+	for i := range found {
+		found[i] = found[i].inert()
+	}
+	return resolveOutput{found}, err
+}
+
+type checkOutput struct {
+	Allow        bool               `json:"allow"`
+	Verdict      string             `json:"verdict" jsonschema:"allow, warn or deny"`
+	Skill        Location           `json:"skill"`
+	Digest       string             `json:"digest"`
+	PolicyDigest string             `json:"policy_digest"`
+	Findings     []decision.Finding `json:"findings" jsonschema:"denials first; the remedies are for the user"`
+	More         int                `json:"more" jsonschema:"how many findings were left out"`
+	Candidates   []listedSkill      `json:"candidates,omitempty" jsonschema:"each skill that could load, when there are several"`
+}
+
+func (t skillTools) check(ctx context.Context, in skillInput) (checkOutput, error) {
+	result, err := t.source.Check(ctx, in.Skill, in.Harness)
+	if err != nil {
+		return checkOutput{}, err
+	}
+	return summarise(result), nil
+}
+
+func summarise(result *decision.Result) checkOutput {
+	findings := append([]decision.Finding{}, result.Decision.Findings...)
+	// "deny" sorts before "warn".
+	slices.SortStableFunc(findings, func(a, b decision.Finding) int { return cmp.Compare(a.Level, b.Level) })
+	out := checkOutput{
+		Allow:        result.Decision.Allow,
+		Verdict:      result.Decision.Verdict(),
+		Skill:        locate(result.Skill),
+		Digest:       result.Skill.Digest,
+		PolicyDigest: result.Decision.PolicyDigest,
+		Findings:     first(findings),
+		More:         max(0, len(findings)-maxItems),
+	}
+	for i, finding := range out.Findings {
+		finding.Message, finding.File, finding.Remedy = plain.Line(finding.Message), plain.Line(finding.File), plain.Line(finding.Remedy)
+		out.Findings[i] = finding
+	}
+	for _, candidate := range result.Candidates {
+		out.Candidates = append(out.Candidates, listedSkill{locate(candidate.Skill), candidate.Decision.Verdict()})
+	}
+	return out
+}
+
+func first[T any](items []T) []T { return items[:min(len(items), maxItems)] }
+
+type explainInput struct {
+	Subject string `json:"subject" jsonschema:"a rule's id, such as provenance.shadowing, or a skill's id or path"`
+	Harness string `json:"harness,omitempty" jsonschema:"resolve a skill's id as this harness does"`
+}
+
+type explainOutput struct {
+	Rules    []decision.Rule `json:"rules" jsonschema:"the rule asked about, or those that object to the skill"`
+	Decision *checkOutput    `json:"decision,omitempty"`
+	Evidence []string        `json:"evidence,omitempty" jsonschema:"the skill's pins, signatures and problems, and what its code reaches for"`
+}
+
+func (t skillTools) explain(ctx context.Context, in explainInput) (explainOutput, error) {
+	policy, _, err := t.source.Policy(ctx)
+	if err != nil {
+		return explainOutput{}, err
+	}
+	if i := slices.IndexFunc(policy.Rules, func(rule decision.Rule) bool { return rule.ID == in.Subject }); i >= 0 {
+		return explainOutput{Rules: policy.Rules[i : i+1]}, nil
+	}
+	result, err := t.source.Examine(ctx, in.Subject, in.Harness)
+	if err != nil {
+		return explainOutput{}, err
+	}
+	out := explainOutput{Rules: []decision.Rule{}, Decision: new(summarise(result)), Evidence: evidence(result.Skill)}
+	for _, rule := range policy.Rules {
+		if slices.ContainsFunc(result.Decision.Findings, func(finding decision.Finding) bool { return finding.Rule == rule.ID }) {
+			out.Rules = append(out.Rules, rule)
+		}
+	}
+	return out, nil
+}
+
+func evidence(skill *facts.Skill) (lines []string) {
+	say := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
+	say("%s, %s, in the %s tier", skill.Kind, plain.Count(len(skill.Files), "file"), skill.Tier)
+	for _, pin := range first(skill.Pins) {
+		say("%s %s: %s", pin.Source, pin.File, pin.Status)
+	}
+	for _, signature := range first(skill.Signatures) {
+		say("signature %s: %s, signer %q", signature.File, signature.Status, signature.Signer)
+	}
+	for _, problem := range first(skill.Problems) {
+		say("problem %s in %q: %s", problem.Code, problem.File, problem.Message)
+	}
+	for _, seen := range first(skill.Observed) {
+		say("%s:%d: %s %s", seen.File, seen.Line, seen.Capability, seen.Value)
+	}
+	if more := len(skill.Observed) - maxItems; more > 0 {
+		say("and %d more observations", more)
+	}
+	return lines
+}
+
+type statusOutput struct {
+	Version      string   `json:"version"`
+	Healthy      bool     `json:"healthy" jsonschema:"false if policy does not load, when no skill can be admitted"`
+	Error        string   `json:"error,omitempty"`
+	PolicyDigest string   `json:"policy_digest"`
+	Profile      string   `json:"profile"`
+	Mode         string   `json:"mode" jsonschema:"enforce, or observe when denials only warn"`
+	Rules        int      `json:"rules"`
+	Waivers      int      `json:"waivers"`
+	Notices      []string `json:"notices,omitempty"`
+}
+
+func (t skillTools) status(ctx context.Context, _ struct{}) (statusOutput, error) {
+	policy, notices, err := t.source.Policy(ctx)
+	out := statusOutput{
+		Version: t.version, Healthy: err == nil, PolicyDigest: policy.Digest, Profile: policy.Profile, Mode: policy.Mode,
+		Rules: len(policy.Rules), Waivers: len(policy.Waivers),
+	}
+	if err != nil {
+		out.Error = plain.Text(err.Error())
+	}
+	for _, notice := range notices {
+		out.Notices = append(out.Notices, plain.Line(notice))
+	}
+	return out, nil
+}

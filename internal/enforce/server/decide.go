@@ -1,0 +1,149 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+func (s *Server) check(r *http.Request) (any, error) {
+	var asked struct {
+		Skill   string `json:"skill"`
+		Harness string `json:"harness"`
+	}
+	if err := readBody(r, &asked); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(asked.Skill) == "" {
+		return nil, refuse(http.StatusBadRequest, `"skill" must give an id or a path`)
+	}
+	if asked.Harness != "" && !slices.Contains(s.Harnesses, asked.Harness) {
+		return nil, notOneOf("harness", s.Harnesses)
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), decisionTimeout)
+	defer cancel()
+	select {
+	case s.checks <- struct{}{}:
+		defer func() { <-s.checks }()
+	case <-ctx.Done():
+		return nil, refuse(http.StatusServiceUnavailable, "too many checks are under way; try again")
+	}
+	result, err := s.policy.Load().gate.Check(ctx, asked.Skill, asked.Harness)
+	if err != nil {
+		return nil, err
+	}
+	s.metrics.decided("/v1/check", &result.Decision)
+	return result, nil
+}
+
+func (s *Server) decide(r *http.Request) (any, error) {
+	// The body is a fact document, or a policy input that holds one; either is read in one pass.
+	var body struct {
+		facts.Skill
+		Inner   *facts.Skill     `json:"skill"`
+		Request decision.Request `json:"request"`
+	}
+	body.Request.Action = decision.ActionLoad
+	if err := readBody(r, &body); err != nil {
+		return nil, err
+	}
+	input := decision.Input{Skill: &body.Skill, Request: body.Request}
+	if body.Inner != nil {
+		if body.Schema != "" {
+			return nil, refuse(http.StatusBadRequest, `give a fact document at the top or under "skill", not both`)
+		}
+		input.Skill = body.Inner
+	}
+	if err := validate(input); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), decisionTimeout)
+	defer cancel()
+	answer, err := s.policy.Load().gate.Decide(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	s.metrics.decided("/v1/decide", &answer)
+	return &answer, nil
+}
+
+// validate refuses input about which rules would say nothing, since silence is an allow.
+func validate(input decision.Input) error {
+	tiers := []string{facts.TierBundled, facts.TierManaged, facts.TierProject, facts.TierUser, facts.TierExternal}
+	actions := []string{decision.ActionAudit, decision.ActionLoad, decision.ActionInstall, decision.ActionRun}
+	switch skill := input.Skill; {
+	case skill.Schema != facts.Schema:
+		return refuse(http.StatusBadRequest, `"schema" must be %q; send a document as "skillvisa facts" prints it`, facts.Schema)
+	case !slices.Contains(tiers, skill.Tier):
+		return notOneOf("tier", tiers)
+	case !slices.Contains(actions, input.Request.Action):
+		return notOneOf("request.action", actions)
+	}
+	if key := missingKey(input.Skill); key != "" {
+		return refuse(http.StatusBadRequest, `the fact document lacks %q; send it whole, as "skillvisa facts" prints it`, key)
+	}
+	return nil
+}
+
+// missingKey names a fact whose absence would read as "nothing wrong".
+func missingKey(skill *facts.Skill) string {
+	for _, fact := range []struct {
+		key     string
+		missing bool
+	}{
+		{"id", skill.ID == ""},
+		{"files", skill.Files == nil},
+		{"unpinned", skill.Unpinned == nil},
+		{"symlinks", skill.Symlinks == nil},
+		{"shadowing", skill.Shadowing.Shadows == nil},
+		{"manifest", skill.Manifest.EnvVars == nil},
+		{"observed", skill.Observed == nil},
+		{"pins", skill.Pins == nil},
+		{"signatures", skill.Signatures == nil},
+		{"problems", skill.Problems == nil},
+		{"path", skill.Path == "" && len(skill.Files) > 0},
+		{"digest", skill.Digest == "" && len(skill.Files) > 0},
+	} {
+		if fact.missing {
+			return fact.key
+		}
+	}
+	return ""
+}
+
+func notOneOf(key string, values []string) error {
+	return refuse(http.StatusBadRequest, "%q must be one of %s", key, strings.Join(values, ", "))
+}
+
+// readBody decodes one JSON object. An unknown key is an error, as a misspelt one would be dropped unjudged.
+func readBody(r *http.Request, into any) error {
+	content, err := io.ReadAll(r.Body)
+	if limit, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", limit.Limit)
+	}
+	if err != nil {
+		return refuse(http.StatusBadRequest, "cannot read the body: %v", err)
+	}
+	content, _ = textfile.Decode(content)
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
+	switch err := decoder.Decode(into); {
+	case errors.Is(err, io.EOF):
+		return refuse(http.StatusBadRequest, "the body must be a JSON object")
+	case err != nil:
+		return refuse(http.StatusBadRequest, "%v", textfile.JSONError("body", content, err))
+	case len(bytes.TrimSpace(content[decoder.InputOffset():])) > 0:
+		return refuse(http.StatusBadRequest, "the body must be one JSON object; send one request for each skill")
+	}
+	return nil
+}

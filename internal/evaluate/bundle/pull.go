@@ -1,0 +1,134 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
+)
+
+// Pull says which bundle goes into which layer.
+type Pull struct {
+	Source string
+	// Kind is config.Organisation or config.User, and Dir that layer's folder.
+	Kind, Dir string
+	Where     place.Place
+	Now       time.Time
+	// Transport is nil for the default one.
+	Transport http.RoundTripper
+}
+
+// Pulled is the outcome of a pull.
+type Pulled struct {
+	Revision int64  `json:"revision"`
+	Signer   string `json:"signer"`
+	Layer    string `json:"layer"`
+	// Changed is false if the layer had this bundle already.
+	Changed bool `json:"changed"`
+}
+
+// Do verifies and tries the bundle, and only then replaces the layer's last one.
+func (p *Pull) Do(ctx context.Context) (*Pulled, error) {
+	pulled, err := p.do(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot pull %s: %w\nThe policy in %s is unchanged", display(p.Source), err, p.Dir)
+	}
+	return pulled, nil
+}
+
+func (p *Pull) do(ctx context.Context) (*Pulled, error) {
+	layer, err := config.ReadSettings(p.Kind, p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	signers, err := (&config.Config{Place: p.Where}).PolicySigners(layer)
+	if err != nil {
+		return nil, err
+	}
+	if len(signers) == 0 {
+		return nil, fmt.Errorf("%s names nobody who may sign policy; add their public key under signers and their name under policy_signers", filepath.Join(p.Dir, config.SettingsFile))
+	}
+	packed, err := fetch(ctx, p.Transport, p.Source, "")
+	if err != nil {
+		return nil, err
+	}
+	signature, err := fetch(ctx, p.Transport, p.Source, SignatureSuffix)
+	if err != nil {
+		return nil, fmt.Errorf("its signature, the same name with %s, could not be read: %w; build it with --sign KEY and publish both files", SignatureSuffix, err)
+	}
+	attestation, err := attest.NewVerifier(signers).VerifyBlob(signature, packed, p.Now)
+	if err != nil {
+		return nil, err
+	}
+	// A plain signature of the file, as cosign makes, has no type.
+	if kind := attestation.Statement.PredicateType; kind != predicateType && len(attestation.Statement.Subjects) > 0 {
+		return nil, fmt.Errorf("it was signed as %s, not as a policy bundle", kind)
+	}
+	content, err := shipmentIn(packed)
+	if err != nil {
+		return nil, err
+	}
+	shipment, err := config.ParseShipment(shipmentFile, content)
+	if err != nil {
+		return nil, err
+	}
+	pulled := &Pulled{Revision: shipment.Revision, Signer: attestation.Signer, Layer: p.Dir}
+	return pulled, dirlock.With(ctx, p.Dir, func() error {
+		if pulled.Changed, err = p.supersedes(shipment); err != nil || !pulled.Changed {
+			return err
+		}
+		if err := p.try(shipment, attestation.Signers); err != nil {
+			return err
+		}
+		return atomicfile.Write(filepath.Join(p.Dir, config.PulledFile), content, 0o644)
+	})
+}
+
+func (p *Pull) supersedes(shipment *config.Shipment) (bool, error) {
+	last, err := config.ReadShipment(p.Dir)
+	switch {
+	case err != nil || last == nil || shipment.Revision > last.Revision:
+		return err == nil, err
+	case shipment.Revision < last.Revision:
+		return false, fmt.Errorf("its revision %d is older than the present %d; to go back, build the old policy with a new revision", shipment.Revision, last.Revision)
+	case !reflect.DeepEqual(shipment, last):
+		return false, fmt.Errorf("its revision %d is the present one, with other content; build it with a higher revision", shipment.Revision)
+	}
+	return false, nil
+}
+
+// try refuses a revoked signer, and a bundle with which the layer would not load.
+func (p *Pull) try(shipment *config.Shipment, signers []string) error {
+	options := config.Options{Dir: p.Where.Dir, Alone: true, Organisation: p.Dir}
+	if p.Kind != config.Organisation {
+		options.Organisation, options.Configs = config.OrganisationFolder(), []string{p.Dir}
+	}
+	// The present policy may be broken, and a pull is how it is mended.
+	if present, err := config.Load(options); err == nil && slices.ContainsFunc(signers, present.RevokesSigner) {
+		return errors.New("its signer is revoked")
+	}
+	options.Shipments = map[string]*config.Shipment{p.Dir: shipment}
+	c, err := config.Load(options)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(signers, c.RevokesSigner) {
+		return errors.New("its signer is revoked")
+	}
+	program, err := engine.Load(c)
+	if err == nil {
+		_, err = program.Compile(false)
+	}
+	return err
+}

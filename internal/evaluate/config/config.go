@@ -1,0 +1,286 @@
+// Package config reads the layers of configuration and merges them, so that no layer loosens what it may not.
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/audit"
+	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+// Options are the flags that bear on configuration. Relative paths start from Dir.
+type Options struct {
+	Dir      string
+	Configs  []string
+	Policies []string
+	Roots    []Root
+	// UserLayer stands in for UserFolder.
+	UserLayer string
+	// Organisation replaces the organisation's folder, for rehearsing a candidate policy. It must never reach a gate that admits.
+	Organisation string
+	// Alone leaves out the user's and the project's layers, and the organisation's unless it is given.
+	Alone bool
+	// Shipments stand in for what was pulled into a folder, to try a bundle before it is kept.
+	Shipments map[string]*Shipment
+}
+
+// Config is the merged configuration.
+type Config struct {
+	place.Place
+	// Layers run from the highest to the lowest.
+	Layers []*Layer
+	// Notices name each setting that was ignored, and why.
+	Notices []string
+
+	Profile   string
+	Locked    bool
+	Roots     []harness.Root
+	Signers   []attest.Signer
+	Approvals []lock.Approval
+	Run       RunSettings
+	Log       LogSettings
+	Commands  CommandSettings
+
+	// shared is the part of data.config that does not depend on which rules there are.
+	shared     Document
+	flagRoots  []Root
+	candidates map[string]*Shipment
+}
+
+// OrganisationFolder is fixed, so that no user's process can move it.
+func OrganisationFolder() string {
+	return place.SystemFolder("/etc/skillvisa", "/Library/Application Support/skillvisa", `C:\ProgramData\skillvisa`)
+}
+
+// UserFolder is the user's layer, or "" if there is no home folder.
+func UserFolder(where place.Place) string {
+	base := os.Getenv("XDG_CONFIG_HOME")
+	switch {
+	case base != "":
+		return filepath.Join(where.Abs(base), "skillvisa")
+	case where.Home == "":
+		return ""
+	}
+	return filepath.Join(where.Home, ".config", "skillvisa")
+}
+
+// Load reads and merges every layer.
+func Load(options Options) (*Config, error) {
+	where, err := place.Find(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{Place: where, flagRoots: options.Roots, candidates: options.Shipments}
+	type folder struct{ kind, dir string }
+	var folders []folder
+	if options.Organisation != "" {
+		folders = append(folders, folder{Organisation, c.Abs(options.Organisation)})
+	} else if !options.Alone {
+		folders = append(folders, folder{Organisation, OrganisationFolder()})
+	}
+	user := UserFolder(where)
+	if options.UserLayer != "" {
+		user = c.Abs(options.UserLayer)
+	}
+	if user != "" && !options.Alone {
+		folders = append(folders, folder{User, user})
+	}
+	for _, dir := range options.Configs {
+		folders = append(folders, folder{Flag, c.Abs(dir)})
+	}
+	for _, dir := range options.Policies {
+		folders = append(folders, folder{PolicyFlag, c.Abs(dir)})
+	}
+	if c.Project != "" && !options.Alone {
+		folders = append(folders, folder{Project, filepath.Join(c.Project, ".skillvisa")})
+	}
+	for _, folder := range folders {
+		if err := c.addFolder(folder.kind, folder.dir); err != nil {
+			return nil, err
+		}
+	}
+	return c, c.merge()
+}
+
+func (c *Config) addFolder(kind, dir string) error {
+	info, err := os.Stat(dir)
+	if (kind == Flag || kind == PolicyFlag) && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("%s %s is not a folder; name the folder that holds the files", kind, dir)
+	}
+	if _, linkErr := os.Lstat(dir); err != nil && linkErr == nil {
+		return fmt.Errorf("%s is a link that leads nowhere; mend or remove it", dir)
+	}
+	// A folder named twice counts once, in its higher place.
+	if err == nil && slices.ContainsFunc(c.Layers, func(l *Layer) bool {
+		return (l.Kind == PolicyFlag) == (kind == PolicyFlag) && place.Real(l.Dir) == place.Real(dir) && (l.Restricted == "" || c.Locked || kind != Flag)
+	}) {
+		return nil
+	}
+	if kind == PolicyFlag {
+		layer := &Layer{Kind: kind, Dir: dir, Restricted: "it holds only rules"}
+		c.Layers = append(c.Layers, layer)
+		return layer.readModules(dir)
+	}
+
+	layer := &Layer{Kind: kind, Dir: dir}
+	layer.Restricted = c.restriction(layer)
+	if layer.Restricted != "" && kind == Project {
+		layer.confine = c.Project
+	}
+	if err := layer.readSettings(); err != nil {
+		return err
+	}
+	if err := layer.readModules(filepath.Join(dir, PoliciesFolder)); err != nil {
+		return err
+	}
+	// An author's folder repeats the bundle that their machine has pulled. With one file more on either side it is no copy.
+	if kind == Flag && slices.ContainsFunc(c.Layers, func(l *Layer) bool {
+		return l.Revision > 0 && l.Restricted == "" && maps.Equal(l.Modules, layer.Modules)
+	}) {
+		clear(layer.Modules)
+	}
+	if stray := layer.strayModule(); stray != "" {
+		c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: a layer's rules lie in %s", stray, filepath.Join(dir, PoliciesFolder)))
+	}
+	if layer.Restricted == "" {
+		if err := layer.readTrust(func(name string) string { return c.From(dir, name) }); err != nil {
+			return err
+		}
+	} else if _, statErr := os.Lstat(filepath.Join(dir, ApprovalsFile)); statErr == nil {
+		c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: %s", filepath.Join(dir, ApprovalsFile), layer.Restricted))
+	}
+	return c.addWithPulled(layer)
+}
+
+// addWithPulled puts the layers of a pulled bundle just above the layer that pulled them.
+func (c *Config) addWithPulled(layer *Layer) (err error) {
+	shipment, ok := c.candidates[layer.Dir]
+	if !ok {
+		if err := layer.checkConfined(filepath.Join(layer.Dir, PulledFile)); err != nil {
+			return err
+		}
+		if shipment, err = ReadShipment(layer.Dir); err != nil {
+			return err
+		}
+	}
+	var pulled []*Layer
+	if shipment != nil {
+		pulled, err = shipment.unpack(layer)
+	}
+	for _, l := range append(pulled, layer) {
+		c.Layers = append(c.Layers, l)
+		c.Locked = c.Locked || l.Kind == Organisation && l.Restricted == "" && l.Settings.Locked
+	}
+	return err
+}
+
+// restriction says why a layer may only tighten, given those above it.
+func (c *Config) restriction(l *Layer) string {
+	trusted := func() bool {
+		return slices.ContainsFunc(c.Layers, func(above *Layer) bool {
+			return above.Restricted == "" && slices.ContainsFunc(above.Settings.TrustedProjects, func(path string) bool {
+				return samePath(c.Resolve(above, path), c.Project)
+			})
+		})
+	}
+	switch {
+	case l.Kind == Organisation:
+		return ""
+	case c.Locked:
+		return "the organisation's policy is locked"
+	case l.Kind == Project && !trusted():
+		return "a project may only tighten policy, unless a higher layer lists it under trusted_projects"
+	case l.Kind == User && (c.InProject(place.Real(l.Dir)) || c.InProject(l.Dir)) && !trusted():
+		return "the user's layer lies inside the project, so it may only tighten policy"
+	}
+	return ""
+}
+
+func samePath(a, b string) bool {
+	if runtime.GOOS == "linux" {
+		return a == b
+	}
+	return place.Same(a, b)
+}
+
+// Resolve makes a path in a layer's settings real and absolute.
+func (c *Config) Resolve(l *Layer, path string) string { return place.Real(c.From(l.Dir, path)) }
+
+// Machine lists the harnesses' roots together with the configured ones.
+func (c *Config) Machine(only string) (*harness.Machine, error) {
+	return harness.New(c.Place, only, c.Roots)
+}
+
+// AuditOptions hands the roots, signers and approvals to an auditor.
+func (c *Config) AuditOptions() audit.Options {
+	options := audit.Options{Dir: c.Dir, Signers: c.Signers, Approvals: c.Approvals}
+	for _, root := range c.Roots {
+		options.Roots = append(options.Roots, audit.Root{Path: root.Path, Tier: root.Tier, Source: root.Source, Binding: root.Binding})
+	}
+	return options
+}
+
+// WritableLayer is the layer that takes approvals: the last one named by --config, else the user's.
+func (c *Config) WritableLayer() (*Layer, error) {
+	for _, l := range slices.Backward(c.Layers) {
+		if l.Revision == 0 && (l.Kind == Flag || l.Kind == User) {
+			if l.Restricted != "" {
+				return nil, fmt.Errorf("nothing recorded in %s would count: %s", l.Dir, l.Restricted)
+			}
+			return l, nil
+		}
+	}
+	return nil, errors.New("there is no home folder to keep the user's layer in; set XDG_CONFIG_HOME or pass --config DIR")
+}
+
+// Digest pins the settings and rules, the built-in ones among them. Paths count as they were written,
+// so that machines with the same policy have the same digest. Approvals are left out.
+func (c *Config) Digest(builtin map[string]string) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, hashFiles(builtin))
+	for _, l := range c.Layers {
+		// Settings came from YAML as JSON's types, so they always encode.
+		settings, _ := json.Marshal(l.Settings)
+		if string(settings) != "{}" || len(l.Modules) > 0 {
+			fmt.Fprintln(hash, l.Kind == Organisation, l.Restricted == "", string(settings), hashFiles(l.Files), hashFiles(l.Modules))
+		}
+	}
+	fmt.Fprintf(hash, "%q", c.flagRoots)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+// Ignore records that a key of a layer has no effect. why defaults to the layer's restriction.
+func (c *Config) Ignore(l *Layer, key, why string) {
+	c.Notices = append(c.Notices, fmt.Sprintf("%s: %s is ignored: %s", l.At(l.lines[key]), key, cmp.Or(why, l.Restricted)))
+}
+
+// OrganisationSets reports whether the organisation gives a key, as a dotted path.
+func (c *Config) OrganisationSets(key string) bool {
+	return slices.ContainsFunc(c.Layers, func(l *Layer) bool { return l.Kind == Organisation && l.Sets(key) })
+}
+
+// MayLoosen reports whether a layer gives a key and may relax policy with it. If it gives it and may not, that becomes a notice.
+func (c *Config) MayLoosen(l *Layer, key string) bool {
+	switch {
+	case !l.Sets(key):
+	case l.Restricted != "":
+		c.Ignore(l, key, "")
+	case l.Kind != Organisation && c.OrganisationSets(key):
+		c.Ignore(l, key, "the organisation sets it")
+	default:
+		return true
+	}
+	return false
+}

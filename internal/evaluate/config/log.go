@@ -1,0 +1,68 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
+)
+
+// Modes of the decision log, beside the default, best-effort.
+const (
+	LogRequired = "required"
+	LogOff      = "off"
+)
+
+// LogSettings are the keys under log.
+type LogSettings struct {
+	Mode         string `json:"mode,omitempty" enum:"best-effort required off"`
+	Dir          string `json:"dir,omitempty"`
+	MaxMegabytes amount `json:"max_megabytes,omitempty"`
+	Keep         amount `json:"keep,omitempty"`
+}
+
+type amount int
+
+func (n *amount) validate() error {
+	if *n < 1 || *n > 1_000_000 {
+		return errors.New("must be between 1 and 1000000")
+	}
+	return nil
+}
+
+// merge takes in one layer. Layers come from the highest to the lowest.
+func (s *LogSettings) merge(c *Config, l *Layer) {
+	given := l.Settings.Log
+	if given.Mode == LogRequired || c.MayLoosen(l, "log.mode") {
+		s.Mode = given.Mode
+	}
+	if c.MayLoosen(l, "log.dir") {
+		s.Dir = c.From(l.Dir, given.Dir)
+	}
+	if c.MayLoosen(l, "log.max_megabytes") {
+		s.MaxMegabytes = given.MaxMegabytes
+	}
+	if c.MayLoosen(l, "log.keep") {
+		s.Keep = given.Keep
+	}
+}
+
+// DecisionLog is the log that the settings describe.
+func (c *Config) DecisionLog() (decisionlog.Log, error) {
+	var standard string
+	// The XDG specification has a relative path ignored.
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		standard = filepath.Join(state, "skillvisa")
+	} else if c.Home != "" {
+		standard = filepath.Join(c.Home, ".local", "state", "skillvisa")
+	}
+	log := decisionlog.Log{
+		Dir: cmp.Or(c.Log.Dir, standard), MaxBytes: int64(c.Log.MaxMegabytes) << 20, Keep: int(c.Log.Keep), Sync: c.Log.Mode == LogRequired,
+	}
+	if log.Dir == "" {
+		return log, errors.New("there is no home folder to keep the decision log in; set XDG_STATE_HOME or log.dir")
+	}
+	return log, nil
+}

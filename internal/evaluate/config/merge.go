@@ -1,0 +1,194 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+)
+
+func (c *Config) merge() error {
+	c.Profile = "baseline"
+	c.shared.Data = map[string]any{}
+	for _, l := range c.Layers {
+		if l.Settings.Locked && l.Kind != Organisation {
+			c.Ignore(l, "locked", "only the organisation's layer can lock policy")
+		}
+		if l.Settings.Profile == "strict" || l.Settings.Profile != c.Profile && c.MayLoosen(l, "profile") {
+			c.Profile = l.Settings.Profile
+		}
+		c.tighten(l)
+		if l.Restricted == "" {
+			if err := c.trust(l); err != nil {
+				return err
+			}
+		} else {
+			for _, key := range []string{"trusted_projects", "signers", "roots", "grants", "waivers", "data"} {
+				c.MayLoosen(l, key)
+			}
+		}
+		c.Run.merge(c, l)
+		c.Log.merge(c, l)
+		c.Commands.merge(c, l)
+	}
+	for _, root := range c.flagRoots {
+		if !slices.Contains([]string{facts.TierBundled, facts.TierManaged, facts.TierProject, facts.TierUser, facts.TierExternal}, root.Tier) {
+			return fmt.Errorf("--root: %q is not a tier; choose one of bundled, managed, project, user, external", root.Tier)
+		}
+		if info, err := os.Stat(c.Abs(root.Path)); err != nil || !info.IsDir() {
+			return fmt.Errorf("--root: %s is not a folder", c.Abs(root.Path))
+		}
+		if c.Locked && root.Tier != facts.TierExternal {
+			c.Notices = append(c.Notices, fmt.Sprintf("--root %s=%s counts as external: the organisation's policy is locked", root.Tier, root.Path))
+			root.Tier = facts.TierExternal
+		}
+		c.Roots = append(c.Roots, harness.Root{Path: c.Abs(root.Path), Tier: c.lowerTier(root, "--root"), Source: "--root"})
+	}
+	return c.checkSignerNames()
+}
+
+// lowerTier is the tier of a root that the organisation did not name. Where its settings go by
+// tier, anyone could otherwise pass them by calling a folder bundled or managed.
+func (c *Config) lowerTier(root Root, where string) string {
+	relies := func(l *Layer) bool {
+		return l.Kind == Organisation && (l.Sets("allowed_tiers") ||
+			slices.ContainsFunc(l.Settings.Waivers, func(w Waiver) bool { return w.Tier == root.Tier }) ||
+			slices.ContainsFunc(l.Settings.Grants, func(g Grant) bool { return g.Tier == root.Tier }))
+	}
+	if root.Tier != facts.TierBundled && root.Tier != facts.TierManaged || !slices.ContainsFunc(c.Layers, relies) {
+		return root.Tier
+	}
+	c.Notices = append(c.Notices, fmt.Sprintf("%s: %s counts as user, not %s: the organisation's settings rely on that tier", where, root.Path, root.Tier))
+	return facts.TierUser
+}
+
+// tighten takes the settings that any layer may give. Each adds to those above and replaces none.
+func (c *Config) tighten(l *Layer) {
+	c.shared.Revoked = append(c.shared.Revoked, l.Settings.Revoked...)
+	c.shared.RequiredSigners = append(c.shared.RequiredSigners, l.Settings.RequiredSigners...)
+
+	if !slices.ContainsFunc(limitKeys(), l.Sets) {
+		return
+	}
+	limits := l.Settings.Limits
+	limits.AllowedRoots = mapped(limits.AllowedRoots, func(path string) string { return c.Resolve(l, path) })
+	limits.AllowedHosts = mapped(limits.AllowedHosts, func(host string) string { return strings.TrimPrefix(strings.ToLower(host), "*.") })
+	c.shared.Limits = append(c.shared.Limits, LayerLimits{Layer: l.Name(), Limits: limits})
+}
+
+func limitKeys() []string {
+	return []string{
+		"allowed_tiers", "allowed_roots", "allowed_hosts", "allowed_programs", "allowed_licenses",
+		"forbidden_env", "forbidden_requirements", "required_clauses",
+	}
+}
+
+// mapped keeps a nil list nil, which here means that it was not given.
+func mapped(list []string, change func(string) string) []string {
+	list = slices.Clone(list)
+	for i, item := range list {
+		list[i] = change(item)
+	}
+	return list
+}
+
+// trust takes the settings that extend trust.
+func (c *Config) trust(l *Layer) error {
+	c.Approvals = append(c.Approvals, l.Approvals...)
+	for _, root := range l.Settings.Roots {
+		if l.Kind != Organisation {
+			root.Tier = c.lowerTier(root, l.At(l.lines["roots"]))
+		}
+		c.Roots = append(c.Roots, harness.Root{
+			Path: c.From(l.Dir, root.Path), Tier: root.Tier, Source: "roots in the " + l.Name() + " layer", Binding: l.Kind == Organisation,
+		})
+	}
+	for _, grant := range l.Settings.Grants {
+		grant.Binding = c.bind(l, grant.Binding)
+		c.shared.Grants = append(c.shared.Grants, grant)
+	}
+	for _, key := range slices.Sorted(maps.Keys(l.Settings.Data)) {
+		if _, taken := c.shared.Data[key]; taken {
+			c.Ignore(l, "data."+key, "a higher layer sets it")
+		} else {
+			c.shared.Data[key] = l.Settings.Data[key]
+		}
+	}
+	for i, signer := range l.Settings.Signers {
+		switch {
+		case slices.ContainsFunc(l.Settings.Signers[:i], func(s Signer) bool { return s.Name == signer.Name }):
+			return fmt.Errorf("%s: two signers are named %s; rename one", l.At(signer.Line), signer.Name)
+		case c.hasSigner(signer.Name):
+			// The layer that pulls a bundle names its signer, and so may the bundle.
+			if !slices.ContainsFunc(c.Signers, func(s attest.Signer) bool { return sameSigner(s, l.signer(signer)) }) {
+				c.Notices = append(c.Notices, fmt.Sprintf("%s: signer %s is ignored: a higher layer has a signer of that name", l.At(signer.Line), signer.Name))
+			}
+		case !l.signsOnlyPolicy(signer):
+			c.Signers = append(c.Signers, l.signer(signer))
+			c.shared.Signers = append(c.shared.Signers, SignerScope{Name: signer.Name, Skills: signer.Skills})
+		}
+	}
+	return nil
+}
+
+// RevokesSigner reports whether any layer revokes a signer.
+func (c *Config) RevokesSigner(name string) bool {
+	return slices.Contains(c.shared.Revoked, Revocation("signer:"+name))
+}
+
+func sameSigner(a, b attest.Signer) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
+
+func (c *Config) hasSigner(name string) bool {
+	return slices.ContainsFunc(c.Signers, func(s attest.Signer) bool { return s.Name == name })
+}
+
+func (c *Config) bind(l *Layer, binding Binding) Binding {
+	if binding.Root != "" {
+		binding.Root = c.Resolve(l, binding.Root)
+	}
+	return binding
+}
+
+// checkSignerNames makes sure that a layer names only signers that it, or a layer as high, defines.
+// Otherwise a lower layer could supply the signer that a requirement, waiver or grant relies on.
+func (c *Config) checkSignerNames() error {
+	for i, l := range c.Layers {
+		if l.Restricted != "" {
+			continue
+		}
+		check := func(name string, line int) error {
+			for j, other := range c.Layers {
+				defines := slices.ContainsFunc(other.Settings.Signers, func(s Signer) bool { return s.Name == name })
+				if name == "" || defines && other.Restricted == "" && (j <= i || other.Dir == l.Dir) {
+					return nil
+				}
+			}
+			return fmt.Errorf("%s: no signer is named %q in this layer or above it; add one under signers", l.At(line), name)
+		}
+		var errs []error
+		for _, required := range l.Settings.RequiredSigners {
+			errs = append(errs, check(required.Signer, required.Line))
+		}
+		for _, waiver := range l.Settings.Waivers {
+			errs = append(errs, check(waiver.Signer, waiver.Line))
+		}
+		for _, grant := range l.Settings.Grants {
+			errs = append(errs, check(grant.Signer, grant.Line))
+		}
+		for _, revoked := range l.Settings.Revoked {
+			if name, ok := strings.CutPrefix(string(revoked), "signer:"); ok && !c.hasSigner(name) {
+				c.Notices = append(c.Notices, fmt.Sprintf("%s: the revoked signer %q is not configured, so no signature is known to be theirs; keep them under signers", l.At(l.lines["revoked"]), name))
+			}
+		}
+		if err := cmp.Or(errs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+// PulledFile holds, in a layer's folder, the layers of the last bundle that was pulled and verified.
+const PulledFile = "pulled.json"
+
+const (
+	shipmentVersion = 1
+	// MaxShipmentBytes bounds a bundle, packed or not.
+	MaxShipmentBytes = 64 << 20
+)
+
+// Shipment is the layers that a policy bundle carries.
+type Shipment struct {
+	Version  int            `json:"version"`
+	Revision int64          `json:"revision"`
+	Layers   []shippedLayer `json:"layers"`
+}
+
+type shippedLayer struct {
+	// Settings stay raw, to be checked by the same decoder as a config.yaml.
+	Settings     json.RawMessage   `json:"settings"`
+	TightensOnly bool              `json:"tightens_only"`
+	Files        map[string][]byte `json:"files"`
+	Modules      map[string]string `json:"modules"`
+	Approvals    []lock.Approval   `json:"approvals"`
+}
+
+// Ship packs every layer that says something.
+func (c *Config) Ship(revision int64) (*Shipment, error) {
+	shipment := &Shipment{Version: shipmentVersion, Revision: revision, Layers: []shippedLayer{}}
+	for _, l := range c.Layers {
+		if l.IsEmpty() {
+			continue
+		}
+		// Who may sign policy is for the receiving layer alone to say.
+		shipped := l.Settings
+		shipped.Signers = nil
+		for _, signer := range l.Settings.Signers {
+			if !l.signsOnlyPolicy(signer) {
+				shipped.Signers = append(shipped.Signers, signer)
+			}
+		}
+		shipped.PolicySigners = nil
+		settings, err := json.Marshal(shipped)
+		if err != nil {
+			return nil, err
+		}
+		shipment.Layers = append(shipment.Layers, shippedLayer{settings, l.Restricted != "", l.Files, l.Modules, l.Approvals})
+	}
+	return shipment, nil
+}
+
+// ParseShipment reads the layers of a bundle. name is where they came from.
+func ParseShipment(name string, content []byte) (*Shipment, error) {
+	content, _ = textfile.Decode(content)
+	var shipment Shipment
+	if err := json.Unmarshal(content, &shipment); err != nil {
+		return nil, fmt.Errorf("%w; remove the file and pull the policy again", textfile.JSONError(name, content, err))
+	}
+	if shipment.Version != shipmentVersion || shipment.Revision <= 0 {
+		return nil, fmt.Errorf("%s: version %d with revision %d is not known; this skillvisa reads version %d, so upgrade it", name, shipment.Version, shipment.Revision, shipmentVersion)
+	}
+	return &shipment, nil
+}
+
+// ReadShipment returns what was last pulled into a folder, or nil.
+func ReadShipment(dir string) (*Shipment, error) {
+	path := filepath.Join(dir, PulledFile)
+	content, err := readOptional(path, MaxShipmentBytes)
+	if content == nil {
+		return nil, err
+	}
+	return ParseShipment(path, content)
+}
+
+// unpack gives the shipped layers the place and authority of the layer that pulled them.
+func (s *Shipment) unpack(into *Layer) ([]*Layer, error) {
+	var layers []*Layer
+	for i, shipped := range s.Layers {
+		l := &Layer{Kind: into.Kind, Dir: into.Dir, Revision: s.Revision, Restricted: into.Restricted}
+		l.file = fmt.Sprintf("%s#%d", filepath.Join(into.Dir, PulledFile), i)
+		if shipped.TightensOnly && l.Restricted == "" {
+			l.Restricted = "it could only tighten policy where the bundle was built"
+		}
+		l.Files, l.Modules = shipped.Files, shipped.Modules
+		for _, approval := range shipped.Approvals {
+			approval.Source = filepath.Join(into.Dir, PulledFile)
+			l.Approvals = append(l.Approvals, approval)
+		}
+		var err error
+		if l.lines, err = decodeShipped(l.file, shipped.Settings, &l.Settings); err != nil {
+			return nil, err
+		}
+		layers = append(layers, l)
+	}
+	return layers, nil
+}
+
+// decodeShipped drops the empty strings and nulls that encoding leaves for keys which were not given.
+func decodeShipped(file string, raw json.RawMessage, into *Settings) (map[string]int, error) {
+	var settings map[string]json.RawMessage
+	if err := json.Unmarshal(raw, &settings); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	for _, key := range []string{"waivers", "grants"} {
+		var items []map[string]any
+		if json.Unmarshal(settings[key], &items) != nil {
+			continue
+		}
+		for _, item := range items {
+			for name, value := range item {
+				if value == nil || value == "" {
+					delete(item, name)
+				}
+			}
+		}
+		settings[key], _ = json.Marshal(items)
+	}
+	text, err := json.MarshalIndent(settings, "", " ")
+	if err != nil {
+		return nil, err
+	}
+	return decode(file, text, into)
+}
+
+// signsPolicy is true for the signers under policy_signers, or without that key for those that are
+// neither limited to some skills nor a certificate authority, which is how vendors are trusted.
+func (l *Layer) signsPolicy(signer Signer) bool {
+	if l.Settings.PolicySigners == nil {
+		return signer.Skills == nil && signer.Certificate == ""
+	}
+	return slices.Contains(l.Settings.PolicySigners, signer.Name)
+}
+
+// signsOnlyPolicy is true for a policy signer that is not also given skills to sign.
+func (l *Layer) signsOnlyPolicy(signer Signer) bool {
+	return signer.Skills == nil && slices.Contains(l.Settings.PolicySigners, signer.Name)
+}
+
+// PolicySigners returns the signers whose bundles may be pulled into a folder, by its own config.yaml alone.
+func (c *Config) PolicySigners(l *Layer) ([]attest.Signer, error) {
+	if err := l.readSignerFiles(func(name string) string { return c.From(l.Dir, name) }); err != nil {
+		return nil, err
+	}
+	var signers []attest.Signer
+	for _, signer := range l.Settings.Signers {
+		if l.signsPolicy(signer) {
+			signers = append(signers, l.signer(signer))
+		}
+	}
+	return signers, nil
+}

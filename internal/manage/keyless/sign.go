@@ -1,0 +1,141 @@
+package keyless
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/url"
+	"time"
+
+	"github.com/sigstore/sigstore-go/pkg/root"
+	"github.com/sigstore/sigstore-go/pkg/sign"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+const maxFileSize = 4 << 20
+
+// Instance is a Sigstore deployment: its services, and the root that vouches for them.
+type Instance struct {
+	trustedRoot []byte
+	services    *root.SigningConfig
+}
+
+// Open reads an instance from the two files that Update writes.
+func Open(trustedRootPath, signingConfigPath string) (*Instance, error) {
+	trustedRoot, err := readInstanceFile(trustedRootPath, "trusted root")
+	if err != nil {
+		return nil, err
+	}
+	if !IsTrustedRoot(trustedRoot) {
+		return nil, fmt.Errorf("%s is not a Sigstore trusted root; fetch one with `skillvisa trust update`", trustedRootPath)
+	}
+	signingConfig, err := readInstanceFile(signingConfigPath, "signing configuration")
+	if err != nil {
+		return nil, err
+	}
+	services, err := root.NewSigningConfigFromJSON(signingConfig)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a Sigstore signing configuration (v0.2); fetch one with `skillvisa trust update`", signingConfigPath)
+	}
+	return &Instance{trustedRoot, services}, nil
+}
+
+// IsTrustedRoot reports whether content parses as a trusted_root.json.
+func IsTrustedRoot(content []byte) bool {
+	content, _ = textfile.Decode(content)
+	_, err := root.NewTrustedRootFromJSON(content)
+	return err == nil
+}
+
+func readInstanceFile(path, what string) ([]byte, error) {
+	content, err := textfile.Read(path, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no Sigstore %s at %s: fetch one with `skillvisa trust update`", what, path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, safefs.Cause(err))
+	}
+	return content, nil
+}
+
+// Sign exchanges an OIDC token for a certificate, signs the statement with a key that it then forgets,
+// and has the signature logged. It returns the bundle only if that verifies.
+func (i *Instance) Sign(ctx context.Context, statement attest.Statement, token string) ([]byte, error) {
+	bundle, err := i.sign(ctx, statement, token)
+	if err != nil {
+		return nil, fmt.Errorf("keyless signing failed: %w", err)
+	}
+	// The certificate authority decides what identity a token stands for, so the bundle is asked.
+	claimed := attest.NewVerifier(nil).VerifySkill(bundle, &lock.Listing{}, time.Now()).Origin
+	self := attest.Signer{Name: claimed.Identity, Identity: claimed.Identity, Issuer: claimed.Issuer, TrustedRoot: i.trustedRoot}
+	if _, err := attest.NewVerifier([]attest.Signer{self}).Verify(bundle, time.Now()); err != nil {
+		return nil, fmt.Errorf("the new signature does not verify, so the trusted root may be stale or another instance's: %w", err)
+	}
+	return bundle, nil
+}
+
+func (i *Instance) sign(ctx context.Context, statement attest.Statement, token string) ([]byte, error) {
+	options, err := i.chooseServices(time.Now())
+	if err != nil {
+		return nil, err
+	}
+	options.Context, options.CertificateProviderOptions = ctx, &sign.CertificateProviderOptions{IDToken: token}
+	payload, err := json.Marshal(statement)
+	if err != nil {
+		return nil, err
+	}
+	key, err := sign.NewEphemeralKeypair(nil)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := sign.Bundle(&sign.DSSEData{Data: payload, PayloadType: "application/vnd.in-toto+json"}, key, options)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := protojson.Marshal(bundle)
+	return append(encoded, '\n'), err
+}
+
+func (i *Instance) chooseServices(now time.Time) (options sign.BundleOptions, err error) {
+	authority, err := root.SelectService(i.services.FulcioCertificateAuthorityURLs(), sign.FulcioAPIVersions, now)
+	if err != nil {
+		return options, errors.New("the signing configuration names no current certificate authority")
+	}
+	if !keepsSecrets(authority.URL) {
+		return options, fmt.Errorf("the identity token would travel unencrypted to %s: use https", authority.URL)
+	}
+	options.CertificateProvider = sign.NewFulcio(&sign.FulcioOptions{BaseURL: authority.URL, Timeout: requestTimeout, Retries: 1})
+
+	logs, err := root.SelectServices(i.services.RekorLogURLs(), i.services.RekorLogURLsConfig(), sign.RekorAPIVersions, now)
+	if err != nil {
+		return options, errors.New("the signing configuration names no current transparency log")
+	}
+	for _, log := range logs {
+		options.TransparencyLogs = append(options.TransparencyLogs,
+			sign.NewRekor(&sign.RekorOptions{BaseURL: log.URL, Version: log.MajorAPIVersion, Timeout: requestTimeout, Retries: 1}))
+	}
+
+	// Rekor v1 tells the time itself, so only v2 cannot do without a timestamp authority.
+	clocks, err := root.SelectServices(i.services.TimestampAuthorityURLs(), i.services.TimestampAuthorityURLsConfig(), sign.TimestampAuthorityAPIVersions, now)
+	if err != nil && logs[0].MajorAPIVersion > 1 {
+		return options, errors.New("the signing configuration names no current timestamp authority, which Rekor v2 needs")
+	}
+	for _, clock := range clocks {
+		options.TimestampAuthorities = append(options.TimestampAuthorities,
+			sign.NewTimestampAuthority(&sign.TimestampAuthorityOptions{URL: clock.URL, Timeout: requestTimeout, Retries: 1}))
+	}
+	return options, nil
+}
+
+func keepsSecrets(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Scheme == "https" || parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback())
+}

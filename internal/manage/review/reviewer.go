@@ -1,0 +1,86 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+// Reviewer records one person's review of some skills.
+type Reviewer struct {
+	Note
+	// File is the approvals.json of a layer.
+	File  string
+	Store Store
+	// Log sees each approval before it is stored. An error withholds them all.
+	Log func(skill *facts.Skill, reason string) error
+	// Warn reports what failed without harm to an approval.
+	Warn func(notices ...string)
+}
+
+// Subject is a skill with the id that it is approved under.
+type Subject struct {
+	Skill *facts.Skill
+	ID    string
+}
+
+// Unread is the reason why the skill's digest does not pin it, or nil.
+func Unread(skill *facts.Skill) error {
+	for _, problem := range skill.Problems {
+		if !strings.HasPrefix(problem.Code, "manifest_") {
+			return fmt.Errorf("%s %s", filepath.Join(skill.Path, problem.File), problem.Message)
+		}
+	}
+	return nil
+}
+
+// Assume changes the skill's pins to what they will be once it is approved under id.
+func (r *Reviewer) Assume(skill *facts.Skill, id string) {
+	skill.Pins = slices.DeleteFunc(skill.Pins, func(pin facts.Pin) bool {
+		return pin.Source == pins.SourceApproval && (pin.Status != pins.Match || pin.ID == id && pin.File == r.File)
+	})
+	skill.Pins = append(skill.Pins, facts.Pin{
+		Source: pins.SourceApproval, File: r.File, Status: pins.Match, ID: id, Digest: skill.Digest,
+		By: r.By, At: r.At.UTC().Format(time.RFC3339), Reason: r.Reason, Changes: lock.Compare(nil, nil),
+	})
+}
+
+// Approve stores an approval of each subject, all or none, and keeps their text for later diffs.
+func (r *Reviewer) Approve(ctx context.Context, subjects []Subject) ([]lock.Approval, error) {
+	var approvals []lock.Approval
+	var skills []*facts.Skill
+	seen := map[[2]string]bool{}
+	for _, subject := range subjects {
+		if err := Unread(subject.Skill); err != nil {
+			return nil, fmt.Errorf("cannot approve %s, as no digest pins it whole: %w", subject.ID, err)
+		}
+		if key := [2]string{subject.ID, subject.Skill.Digest}; !seen[key] {
+			seen[key] = true
+			approval := newApproval(subject.Skill, subject.ID, r.Note)
+			approval.Source = r.File
+			approvals, skills = append(approvals, approval), append(skills, subject.Skill)
+		}
+	}
+	for _, skill := range skills {
+		if err := r.Log(skill, r.Reason); err != nil {
+			return nil, err
+		}
+	}
+	if err := add(ctx, r.File, approvals); err != nil {
+		return nil, err
+	}
+	for _, skill := range skills {
+		if err := r.Store.Keep(skill); err != nil {
+			r.Warn(err.Error() + "; diff will name changed files, but not show them")
+			break
+		}
+	}
+	return approvals, nil
+}

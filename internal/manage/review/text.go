@@ -1,0 +1,89 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+// Text words the diff for a terminal: access gained, then the files, then the patches.
+func (d *Diff) Text() string {
+	var out strings.Builder
+	line := func(format string, args ...any) { out.WriteString(plain.Line(fmt.Sprintf(format, args...)) + "\n") }
+	approved := d.Since.Source == pins.SourceApproval
+	since := fmt.Sprintf("its %s record in %s", d.Since.Source, d.Since.File)
+	if approved {
+		since = fmt.Sprintf("%s approved it on %.10s (%s)", d.Since.By, d.Since.At, d.Since.Reason)
+	}
+	if d.Since.Status == pins.Match {
+		line("%s is unchanged since %s.", d.ID, since)
+		return out.String()
+	}
+	line("%s has changed since %s.", d.ID, since)
+	line("It is now %s, in %s", d.Digest, d.Path)
+
+	section := func(title string, rows []string) {
+		if len(rows) > 0 {
+			line("")
+			line("%s", title)
+		}
+		for _, row := range rows {
+			line("  %s", row)
+		}
+	}
+	switch {
+	case !approved:
+		out.WriteString("\nIt was never approved, so there is no earlier access or text to compare with.\n")
+	case len(d.Gained) == 0:
+		out.WriteString("\nAccess gained: none that is declared or that the scan can see.\n")
+	}
+	section("Access gained:", accessRows(d.Gained))
+	section("Access given up:", accessRows(d.Lost))
+	files := ChangeRows(d.Since.Changes)
+	if len(files) == 0 || d.Since.LineEndsOnly {
+		files = append(files, d.Since.Detail)
+	}
+	section("Files:", files)
+	if approved && !d.Kept {
+		out.WriteString("\nThe approved text is not kept on this machine; review those files whole.\n")
+	}
+	for _, patch := range d.Patches {
+		if line(""); patch.Note != "" {
+			line("%s %s", patch.Path, patch.Note)
+		}
+		out.WriteString(plain.Text(patch.Unified))
+	}
+	return out.String()
+}
+
+func accessRows(all []Access) []string {
+	rows := make([]string, len(all))
+	for i, access := range all {
+		rows[i] = fmt.Sprintf("%s  %-5s  %s", access.Kind, access.Capability, access.Value)
+		if access.File != "" {
+			rows[i] += fmt.Sprintf("  (%s:%d)", access.File, access.Line)
+		}
+	}
+	return rows
+}
+
+// ChangeRows words each change on a line of its own.
+func ChangeRows(changes lock.Changes) []string {
+	var rows []string
+	for _, path := range changes.Added {
+		rows = append(rows, "added    "+path)
+	}
+	for _, path := range changes.Changed {
+		rows = append(rows, "changed  "+path)
+	}
+	for _, rename := range changes.Renamed {
+		rows = append(rows, "renamed  "+rename.From+" -> "+rename.To)
+	}
+	for _, path := range changes.Removed {
+		rows = append(rows, "removed  "+path)
+	}
+	return rows
+}

@@ -1,0 +1,58 @@
+package format
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/output/report"
+)
+
+// Outcomes lists the outcomes in the order of the matrix's key.
+func (p *page) Outcomes() []report.Outcome {
+	return []report.Outcome{report.Failed, report.Warned, report.Waived, report.Passed, report.NotAssessed}
+}
+
+// Tally counts a framework's controls with an outcome.
+func (p *page) Tally(framework report.Framework, outcome report.Outcome) int {
+	return len(slices.DeleteFunc(slices.Clone(framework.Controls), func(c *report.Control) bool { return c.Outcome() != outcome }))
+}
+
+// ruleGroup is the rules of a control that made the same of the skills.
+type ruleGroup struct {
+	Outcome report.Outcome
+	Text    string
+	Rules   []*report.RuleTally
+}
+
+// ruleGroups keeps the rules' order, but puts those that judged nothing last.
+func ruleGroups(control *report.Control) []ruleGroup {
+	var assessed, others []ruleGroup
+	for _, rule := range control.Rules {
+		groups, text := pick(rule.Outcome() == report.NotAssessed, &others, &assessed), talliedText(rule)
+		if at := slices.IndexFunc(*groups, func(g ruleGroup) bool { return g.Text == text }); at >= 0 {
+			(*groups)[at].Rules = append((*groups)[at].Rules, rule)
+		} else {
+			*groups = append(*groups, ruleGroup{rule.Outcome(), text, []*report.RuleTally{rule}})
+		}
+	}
+	return append(assessed, others...)
+}
+
+func talliedText(rule *report.RuleTally) string {
+	if rule.Outcome() == report.NotAssessed {
+		return cmp.Or(rule.Reason, "no skill to judge")
+	}
+	var parts []string
+	add := func(n int, text string) {
+		if n > 0 {
+			parts = append(parts, number(n)+" "+text)
+		}
+	}
+	add(len(rule.Failed), "failed")
+	add(len(rule.Warned), "warned")
+	add(len(rule.Waived), "waived")
+	add(rule.Passed, "passed")
+	add(rule.NotAssessed, "not assessed ("+rule.Reason+")")
+	return strings.Join(parts, ", ")
+}

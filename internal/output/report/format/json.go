@@ -1,0 +1,96 @@
+package format
+
+import (
+	"bufio"
+
+	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+func writeJSON(out *bufio.Writer, inventory *report.Inventory) error {
+	s := &jsonStream{out: out}
+	s.object(func() { pick(inventory.Merged, fleetMembers, auditMembers)(s, inventory) })
+	return s.err
+}
+
+// auditMembers writes the keys of decision.Report.
+func auditMembers(s *jsonStream, inventory *report.Inventory) {
+	audit := inventory.Audits[0]
+	s.member("schema", decision.ReportSchema)
+	s.member("host", audit.Host)
+	s.member("time", audit.Time)
+	s.member("version", audit.Version)
+	s.member("project", audit.Project)
+	s.member("scope", list(audit.Scope))
+	s.member("summary", inventory.Summary)
+	s.member("notices", list(audit.Notices))
+	s.member("policy", audit.Policy)
+	s.array("results", func() {
+		for _, skill := range inventory.Skills {
+			s.element(decision.Result{Skill: skill.Facts, Decision: skill.Decision})
+		}
+	})
+}
+
+func fleetMembers(s *jsonStream, inventory *report.Inventory) {
+	s.member("schema", report.FleetSchema)
+	s.member("time", inventory.Time)
+	s.member("version", inventory.Version)
+	s.member("summary", inventory.Summary)
+	s.member("unreadable", list(inventory.Unreadable))
+	s.member("superseded", inventory.Superseded)
+	s.member("current_policy", inventory.Policy.Digest)
+	s.member("outdated_hosts", inventory.Outdated())
+	s.array("conflicts", func() {
+		for _, conflict := range inventory.Conflicts() {
+			hosts := map[string][]string{}
+			for _, version := range conflict.Versions {
+				hosts[version.Facts.Digest] = version.Hosts()
+			}
+			s.element(struct {
+				ID    string              `json:"id"`
+				Hosts map[string][]string `json:"hosts_by_digest"`
+			}{conflict.ID, hosts})
+		}
+	})
+	if inventory.Changes != nil {
+		s.member("changes", inventory.Changes)
+	}
+	s.member("policies", inventory.Policies())
+	index := map[*report.Audit]int{}
+	s.array("audits", func() {
+		for i, audit := range inventory.Audits {
+			index[audit] = i
+			s.element(report.SavedAudit{
+				Origin: audit.Origin(), PolicyDigest: audit.Policy.Digest, Summary: audit.Summary, Notices: list(audit.Notices), Signer: audit.Signer,
+			})
+		}
+	})
+	s.array("results", func() {
+		for _, skill := range inventory.Skills {
+			saved, err := skill.Save(index)
+			s.fail(err)
+			s.element(saved)
+		}
+	})
+}
+
+// writeJSONLines writes a line for each copy or, in a comparison, for each change.
+func writeJSONLines(out *bufio.Writer, inventory *report.Inventory) error {
+	s := &jsonStream{out: out}
+	if inventory.Changes != nil {
+		for _, change := range inventory.Changes.Skills {
+			s.line(struct {
+				Schema string `json:"schema"`
+				report.Change
+			}{"skillvisa.change/v1", change})
+		}
+		return s.err
+	}
+	for _, skill := range inventory.Skills {
+		for _, c := range skill.Copies {
+			s.line(report.ResultLine{Schema: report.ResultSchema, Origin: c.Audit.Origin(), Skill: c.Facts, Decision: c.Decision})
+		}
+	}
+	return s.err
+}

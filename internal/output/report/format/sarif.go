@@ -1,0 +1,140 @@
+package format
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+// object is a JSON object of the small part of SARIF that is written.
+type object = map[string]any
+
+func writeSARIF(out *bufio.Writer, inventory *report.Inventory) error {
+	s := &jsonStream{out: out}
+	s.object(func() {
+		s.member("$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json")
+		s.member("version", "2.1.0")
+		s.array("runs", func() { s.object(func() { sarifRun(s, inventory) }) })
+	})
+	return s.err
+}
+
+func sarifRun(s *jsonStream, inventory *report.Inventory) {
+	tallies := inventory.Rules()
+	slices.SortFunc(tallies, func(a, b *report.RuleTally) int { return cmp.Compare(a.ID, b.ID) })
+	rules, index := []object{}, map[string]int{}
+	for i, tally := range tallies {
+		rules, index[tally.ID] = append(rules, sarifRule(tally)), i
+	}
+	s.member("tool", object{"driver": object{"name": "skillvisa", "version": inventory.Version, "rules": rules}})
+
+	notifications := []object{}
+	for _, failure := range inventory.Unreadable {
+		notifications = append(notifications, object{"level": "error", "message": sarifMessage(failure.File + ": " + failure.Message)})
+	}
+	for _, notice := range inventory.Notices() {
+		notifications = append(notifications, object{"level": "note", "message": sarifMessage(notice)})
+	}
+	s.member("invocations", []object{{
+		"executionSuccessful": len(inventory.Unreadable) == 0, "startTimeUtc": inventory.Time.UTC().Format("2006-01-02T15:04:05Z"),
+		"toolExecutionNotifications": notifications,
+	}})
+	s.member("properties", object{"policyDigest": inventory.Policy.Digest, "summary": inventory.Summary})
+	s.array("results", func() {
+		seen := fingerprints{}
+		for _, skill := range inventory.Skills {
+			for _, variant := range skill.Variants() {
+				properties := object{"skill": variant.Facts.ID, "digest": variant.Facts.Digest, "tier": variant.Facts.Tier}
+				if inventory.Merged {
+					properties["hosts"] = variant.Hosts()
+				}
+				for _, finding := range variant.Findings() {
+					result := sarifResult(variant.Copy, finding)
+					result["ruleIndex"], result["properties"] = index[finding.Rule], properties
+					result["partialFingerprints"] = object{"skillvisa/v1": seen.next(variant.Copy, finding)}
+					s.element(result)
+				}
+			}
+		}
+	})
+}
+
+func sarifRule(rule *report.RuleTally) object {
+	title := cmp.Or(rule.Title, rule.ID)
+	description := cmp.Or(strings.TrimSpace(rule.Description), title)
+	help := description
+	if rule.Remedy != "" {
+		help += "\n\nTo fix: " + rule.Remedy
+	}
+	tags := append([]string{"security"}, rule.Controls...)
+	slices.Sort(tags)
+	return object{
+		"id": rule.ID, "shortDescription": object{"text": plain.Line(title)}, "fullDescription": object{"text": plain.Text(description)},
+		"help": object{"text": plain.Text(help)}, "properties": object{"tags": slices.Compact(tags)},
+	}
+}
+
+func sarifResult(c report.Copy, finding decision.Finding) object {
+	text := c.Facts.ID + ": " + findingText(finding)
+	if finding.Remedy != "" && !finding.Waived {
+		text = strings.TrimSuffix(text, ".") + ". " + oneLine(finding.Remedy)
+	}
+	// A waived finding is a note, because some viewers ignore suppressions and would fail the build on it.
+	level := [...]string{report.Failed: "error", report.Warned: "warning", report.Waived: "note"}[report.OutcomeOf(finding)]
+	result := object{"ruleId": finding.Rule, "level": level, "message": sarifMessage(text), "suppressions": []object{}}
+	if finding.Waived {
+		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": plain.Line(waiverText(finding.Waiver))}}
+	}
+	location := object{"logicalLocations": []object{{"name": plain.Line(c.Facts.ID), "kind": "module"}}}
+	if c.Facts.Path != "" {
+		location["physicalLocation"] = object{"artifactLocation": sarifArtifact(c, finding.File), "region": object{"startLine": max(finding.Line, 1)}}
+	}
+	result["locations"] = []object{location}
+	return result
+}
+
+// sarifMessage escapes the two things that SARIF reads in plain text: links and placeholders.
+func sarifMessage(text string) object {
+	return object{"text": sarifEscapes().Replace(plain.Line(text))}
+}
+
+var sarifEscapes = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+})
+
+// sarifArtifact points at the finding's file or, for the skill as a whole, at its manifest.
+func sarifArtifact(c report.Copy, file string) object {
+	file = cmp.Or(file, c.Facts.Manifest.File)
+	if c.IsOneFile() {
+		file = ""
+	}
+	if relative, inside := c.RelativePath(); inside {
+		return object{"uri": (&url.URL{Path: path.Join(relative, file)}).String(), "uriBaseId": "%SRCROOT%"}
+	}
+	return object{"uri": (&url.URL{Scheme: "file", Path: path.Join("/", report.Slashes(c.Facts.Path), file)}).String()}
+}
+
+// fingerprints counts the findings that look alike, to keep them apart.
+type fingerprints map[[sha256.Size]byte]int
+
+var volatileText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`sha256:[0-9a-f]+|\b\d+\b`) })
+
+// next identifies a finding across runs. It leaves out all that moves when a skill is edited or
+// checked out elsewhere: lines, digests and counts. Paths in the project are relative already.
+func (f fingerprints) next(c report.Copy, finding decision.Finding) string {
+	message := volatileText().ReplaceAllString(finding.Message, "")
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{finding.Rule, c.Facts.ID, c.ShortPath(), finding.File, message}))
+	f[sum]++
+	return fmt.Sprintf("%x:%d", sum[:16], f[sum])
+}

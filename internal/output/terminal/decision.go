@@ -1,0 +1,94 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+// Result prints a verdict with its findings, for each candidate if there are several.
+func (p *Printer) Result(result *decision.Result) {
+	if len(result.Candidates) > 0 {
+		p.Line("%d folders could load, and all must pass.", len(result.Candidates))
+		for i := range result.Candidates {
+			p.write("\n")
+			p.Result(&result.Candidates[i])
+		}
+		return
+	}
+	skill := result.Skill
+	heading := fmt.Sprintf("%s (%s) %s", skill.ID, skill.Tier, p.Path(skill.Path))
+	p.write(p.paint(result.Decision.Verdict()) + "  " + plain.Line(strings.TrimSpace(heading)) + "\n")
+	p.Findings(result.Decision.Findings)
+}
+
+// Findings prints each finding with its place, and each remedy once.
+func (p *Printer) Findings(findings []decision.Finding) {
+	for i, finding := range findings {
+		level := finding.Level
+		if finding.Waived {
+			level = "waived"
+		}
+		p.write("  " + p.paint(level) + " " + plain.Line(finding.Rule+": "+Describe(finding)) + "\n")
+		repeated := i+1 < len(findings) && findings[i+1].Remedy == finding.Remedy
+		if finding.Remedy != "" && !finding.Waived && !repeated {
+			p.Line("       fix: %s", finding.Remedy)
+		}
+	}
+}
+
+// Describe words a finding with its place, and why it does not deny if it would have. The text is not yet escaped.
+func Describe(finding decision.Finding) string {
+	text := finding.Message
+	switch {
+	case finding.File != "" && finding.Line > 0:
+		text = fmt.Sprintf("%s:%d %s", finding.File, finding.Line, text)
+	case finding.File != "":
+		text = finding.File + " " + text
+	}
+	switch {
+	case finding.Waiver != nil:
+		text += fmt.Sprintf(" [waived by %s until %s: %s]", finding.Waiver.Owner, finding.Waiver.Expires, finding.Waiver.Reason)
+	case finding.Deferred == "observe":
+		text += " [WOULD BE DENIED, but policy only observes]"
+	case finding.Deferred != "":
+		text += " [denial " + finding.Deferred + "]"
+	}
+	return text
+}
+
+// Report prints an audit: a row per skill, the findings, and the totals.
+func (p *Printer) Report(report *decision.Report) {
+	var rows [][]string
+	for _, result := range report.Results {
+		skill := result.Skill
+		rows = append(rows, []string{result.Decision.Verdict(), skill.ID, skill.Tier, skill.Kind, p.Path(skill.Path)})
+	}
+	if len(rows) > 0 {
+		p.Table([]string{"VERDICT", "SKILL", "TIER", "KIND", "PATH"}, rows)
+		p.write("\n")
+	}
+	// Denials come last, where the eye lands.
+	for _, verdict := range []string{"allow", decision.Warn, decision.Deny} {
+		for i := range report.Results {
+			if result := &report.Results[i]; len(result.Decision.Findings) > 0 && result.Decision.Verdict() == verdict {
+				p.Result(result)
+				p.write("\n")
+			}
+		}
+	}
+	s := report.Summary
+	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", plain.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
+	if report.Policy.Mode == "observe" {
+		observed := 0
+		for _, result := range report.Results {
+			if result.Decision.Allow && slices.ContainsFunc(result.Decision.Findings, func(f decision.Finding) bool { return f.Deferred == "observe" }) {
+				observed++
+			}
+		}
+		p.Line("OBSERVE MODE: %s allowed above would be denied if policy were enforced.", plain.Count(observed, "skill"))
+	}
+}
