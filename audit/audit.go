@@ -8,7 +8,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -46,12 +46,12 @@ type Options struct {
 // Auditor collects facts. Each call looks at the disk afresh. It is safe for concurrent use.
 type Auditor struct {
 	options Options
-	where   place.Place
+	where   workdir.Place
 }
 
 // New checks the options and returns an Auditor.
 func New(options Options) (*Auditor, error) {
-	where, err := place.Find(options.Dir)
+	where, err := workdir.Find(options.Dir)
 	if err != nil {
 		return nil, err
 	}

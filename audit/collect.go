@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -52,7 +52,7 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 
 	toRead, documents := withRivals(found)
 	var done atomic.Int64
-	err = parallel.Try(len(toRead), func(i int) error {
+	err = parallel.ForEachErr(len(toRead), func(i int) error {
 		read(documents[toRead[i]], toRead[i], starts)
 		if a.options.Progress != nil {
 			a.options.Progress(int(done.Add(1)), len(toRead))
@@ -94,7 +94,7 @@ func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 		Schema: facts.Schema, ID: found.ID, Aliases: found.Aliases, Path: found.Path, Harnesses: found.Harnesses,
 		Tier: found.Tier, Root: found.Root, Problems: found.Problems, Digest: new(lock.Listing).Digest(),
 	}
-	defer whole.Fill(skill)
+	defer jsonutil.Fill(skill)
 	if harness.IsStandIn(skill) {
 		skill.Kind, skill.ContentDigest = "instructions", skill.Digest
 		return

@@ -2,8 +2,8 @@ package audit
 
 import (
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
-	"github.com/skillvisa/skillvisa/internal/collect/evidence"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/collect/sarif"
 	"github.com/skillvisa/skillvisa/internal/collect/scan"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
@@ -12,17 +12,17 @@ import (
 // observedCollector says what the skill's code and text do, by our scan and by those of other tools.
 type observedCollector struct {
 	scan     scan.Skill
-	findings *evidence.Set
+	findings *sarif.Set
 }
 
 func prepareObserved(options *Options, _ *harness.Machine) (source, error) {
-	findings := &evidence.Set{}
+	findings := &sarif.Set{}
 	if len(options.Evidence) > 0 {
-		where, err := place.Find(options.Dir)
+		where, err := workdir.Find(options.Dir)
 		if err != nil {
 			return nil, err
 		}
-		if findings, err = evidence.Load(where.Abs("."), options.Evidence); err != nil {
+		if findings, err = sarif.Load(where.Abs("."), options.Evidence); err != nil {
 			return nil, err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
@@ -39,7 +39,7 @@ func linksTo(skill *facts.Skill, roots []string) []string {
 	for _, name := range slices.Compact(names) {
 		for _, root := range roots {
 			link := filepath.Join(root, name)
-			if link != skill.Path && filepath.IsLocal(name) && place.Same(link, skill.Path) {
+			if link != skill.Path && filepath.IsLocal(name) && workdir.Same(link, skill.Path) {
 				links = append(links, link)
 			}
 		}

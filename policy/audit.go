@@ -42,7 +42,7 @@ func (g *Gate) Audit(ctx context.Context, paths ...string) (*decision.Report, er
 
 func (g *Gate) decideEach(ctx context.Context, request decision.Request, skills []*facts.Skill) ([]decision.Result, error) {
 	results := make([]decision.Result, len(skills))
-	return results, parallel.Try(len(skills), func(i int) (err error) {
+	return results, parallel.ForEachErr(len(skills), func(i int) (err error) {
 		results[i].Skill = skills[i]
 		if results[i].Decision, err = g.Decide(ctx, decision.Input{Skill: skills[i], Request: request}); err != nil {
 			return fmt.Errorf("%w (while judging %s)", err, skills[i].Path)

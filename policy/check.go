@@ -6,7 +6,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -33,7 +33,7 @@ func (g *Gate) CheckID(ctx context.Context, id string) (*decision.Result, error)
 		if harness.IsBuiltin(g.options.Harness, id) {
 			unresolved.Tier = facts.TierBundled
 		}
-		whole.Fill(unresolved)
+		jsonutil.Fill(unresolved)
 		candidates, err = []*facts.Skill{unresolved}, nil
 	}
 	if err != nil {

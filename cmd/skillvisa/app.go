@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/internal/base/place"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -29,7 +29,7 @@ type app struct {
 	formats, outputs []string
 	// options are the global flags as the gate takes them.
 	options policy.Options
-	where   place.Place
+	where   workdir.Place
 }
 
 func (a *app) addFlags(root *cobra.Command) {
@@ -64,7 +64,7 @@ func (a *app) start(cmd *cobra.Command, args []string) (err error) {
 		}
 		a.options.Roots = append(a.options.Roots, audit.Root{Path: path, Tier: tier})
 	}
-	if a.where, err = place.Find(""); err != nil {
+	if a.where, err = workdir.Find(""); err != nil {
 		return err
 	}
 	return cmp.Or(harness.CheckName(a.options.Harness), a.checkOutputs(cmd, args))
@@ -122,7 +122,7 @@ func (a *app) machine() (*harness.Machine, error) {
 // notice prints remarks that are not results.
 func (a *app) notice(notices ...string) {
 	for _, notice := range notices {
-		fmt.Fprintln(a.stderr, "skillvisa: note:", plain.Line(notice))
+		fmt.Fprintln(a.stderr, "skillvisa: note:", escape.Line(notice))
 	}
 }
 

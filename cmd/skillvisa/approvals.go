@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
@@ -38,7 +38,7 @@ func (a *app) showApprovals(approvals []lock.Approval, summary string) error {
 		if len(rows) > 0 {
 			p.Table([]string{"SKILL", "DIGEST", "BY", "ON", "REASON"}, rows)
 		}
-		p.Line("%s", strings.Replace(summary, "%s", plain.Count(len(approvals), "approval"), 1))
+		p.Line("%s", strings.Replace(summary, "%s", escape.Count(len(approvals), "approval"), 1))
 	})
 }
 

@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/signkey"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/output/report"
-	"github.com/skillvisa/skillvisa/internal/output/report/evidence"
+	"github.com/skillvisa/skillvisa/internal/output/report/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
@@ -55,7 +55,7 @@ func auditCommand(a *app) *cobra.Command {
 			}
 			a.notice(audited.Notices[len(gate.Notices()):]...)
 			audited.Host, audited.Scope = cmp.Or(host, audited.Host), a.auditScope(paths)
-			whole.Fill(audited)
+			jsonutil.Fill(audited)
 			inventory := report.FromAudit(audited)
 			for _, t := range targets {
 				err = errors.Join(err, a.writeSigned(t, inventory, key, a.render(t, inventory, func(p *terminal.Printer) { p.Report(audited) })))
@@ -80,7 +80,7 @@ func auditCommand(a *app) *cobra.Command {
 func (a *app) auditScope(paths []string) []string {
 	var scope []string
 	for _, path := range paths {
-		path = place.Real(a.where.Abs(path))
+		path = workdir.Real(a.where.Abs(path))
 		if relative, err := filepath.Rel(a.where.Project, path); err == nil && a.where.InProject(path) {
 			path = filepath.ToSlash(relative)
 		}
@@ -119,9 +119,9 @@ func (a *app) writeSigned(t target, inventory *report.Inventory, key crypto.Sign
 	if err := a.write(t, func(w io.Writer) error { return produce(io.MultiWriter(w, hash)) }); err != nil {
 		return err
 	}
-	attestation, err := evidence.Sign(inventory, filepath.Base(t.file), hash.Sum(nil), key)
+	signed, err := attestation.Sign(inventory, filepath.Base(t.file), hash.Sum(nil), key)
 	if err != nil {
 		return fmt.Errorf("cannot sign %s: %w", t.file, err)
 	}
-	return atomicfile.Write(t.file+evidence.Suffix, attestation, 0o644)
+	return atomicfile.Write(t.file+attestation.Suffix, signed, 0o644)
 }

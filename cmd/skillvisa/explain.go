@@ -13,7 +13,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/suggest"
 	"github.com/skillvisa/skillvisa/internal/collect/scan"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
@@ -73,7 +73,7 @@ func (a *app) explainSkills(ctx context.Context, compiled *engine.Engine, skills
 	request := decision.Request{Action: decision.ActionLoad, Time: time.Now().UTC(), Harness: a.options.Harness}
 	for _, skill := range skills {
 		answer, printed, err := compiled.Trace(ctx, &decision.Input{Skill: skill, Request: request}, tracing)
-		if fmt.Fprint(a.stderr, plain.Text(printed)); err != nil {
+		if fmt.Fprint(a.stderr, escape.Text(printed)); err != nil {
 			return err
 		}
 		results = append(results, decision.Result{Skill: skill, Decision: answer})

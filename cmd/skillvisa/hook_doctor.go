@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/python"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
@@ -53,7 +53,7 @@ func (a *app) pythonSites() (sites []string) {
 		}
 	}
 	for _, site := range found {
-		if site = place.Real(site); !slices.Contains(sites, site) {
+		if site = workdir.Real(site); !slices.Contains(sites, site) {
 			sites = append(sites, site)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/python"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
@@ -104,7 +104,7 @@ func (c *hookChange) scope() hookinstall.Scope {
 }
 
 func (a *app) hookPlaces() hookinstall.Places {
-	return hookinstall.Places{Home: a.where.Home, Project: a.where.Project, Getenv: os.Getenv, System: place.SystemFolder}
+	return hookinstall.Places{Home: a.where.Home, Project: a.where.Project, Getenv: os.Getenv, System: workdir.SystemFolder}
 }
 
 func (c *hookChange) install(ctx context.Context, name string) error {
@@ -214,7 +214,7 @@ func ownBinary() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot tell where this program is: %w", err)
 	}
-	if onPath, err := exec.LookPath("skillvisa"); err == nil && filepath.IsAbs(onPath) && place.Real(onPath) == place.Real(binary) {
+	if onPath, err := exec.LookPath("skillvisa"); err == nil && filepath.IsAbs(onPath) && workdir.Real(onPath) == workdir.Real(binary) {
 		return onPath, nil
 	}
 	return binary, nil

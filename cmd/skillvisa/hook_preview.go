@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -86,7 +86,7 @@ func (a *app) previewRefusals(ctx context.Context, gate *policy.Gate) (*refusalP
 }
 
 func (r *refusalPreview) print(p *terminal.Printer) {
-	present := plain.Count(r.present, "skill")
+	present := escape.Count(r.present, "skill")
 	for _, place := range r.unsearched {
 		p.Line("Any skill may be refused, because %s %s.", p.Path(place.Path), place.Findings[0].Message)
 	}
@@ -122,7 +122,7 @@ func (r *refusalPreview) printWaysToTrust(p *terminal.Printer) {
 		return
 	}
 	p.Line("To allow an unreviewed skill, read it and approve its present bytes, as in:")
-	p.Line("  skillvisa approve %s --reason TEXT", plain.ShellWord(r.unreviewed[0]))
+	p.Line("  skillvisa approve %s --reason TEXT", escape.ShellWord(r.unreviewed[0]))
 	if len(r.publishers) > 0 {
 		p.Line("Or trust all that a folder holds, now and later, in %s:", p.Path(r.settingsFile))
 		p.Line("  roots:")

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
@@ -31,7 +31,7 @@ type workspace struct {
 }
 
 func (a *app) workspace(dir string) (hook.Workspace, error) {
-	where, err := place.Find(dir)
+	where, err := workdir.Find(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (w *workspace) Holding(path string) []string {
 	if !known {
 		folders := w.machine().Holding(path)
 		if strings.Contains(path, "..") {
-			folders = append(folders, w.machine().Holding(place.Real(path))...)
+			folders = append(folders, w.machine().Holding(workdir.Real(path))...)
 		}
 		skills = slices.DeleteFunc(folders, func(folder string) bool { return !w.isGated(folder) })
 		w.holders[path] = skills

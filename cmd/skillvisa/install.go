@@ -12,20 +12,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
-	"github.com/skillvisa/skillvisa/internal/manage/intake"
+	"github.com/skillvisa/skillvisa/internal/manage/install"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 type installFlags struct {
-	intake.Options
+	install.Options
 	note    reviewFlags
 	ref     string
 	approve bool
 }
 
 type installReport struct {
-	Schema  string         `json:"schema"`
-	Results []*intake.Step `json:"results"`
+	Schema  string          `json:"schema"`
+	Results []*install.Step `json:"results"`
 }
 
 func installCommand(a *app) *cobra.Command {
@@ -60,7 +60,7 @@ refused, none is installed. Without --harness or --to, skills go to every harnes
 	return cmd
 }
 
-func addTargetFlags(cmd *cobra.Command, targets *intake.Targets) {
+func addTargetFlags(cmd *cobra.Command, targets *install.Targets) {
 	cmd.Flags().BoolVar(&targets.Project, "project", false, "use the project's roots, not the user's")
 	cmd.Flags().StringVar(&targets.To, "to", "", "use the folder `DIR`, not a harness's root")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -90,7 +90,7 @@ func (a *app) install(ctx context.Context, f *installFlags, text string, ids []s
 			return err
 		}
 	}
-	source, err := intake.Open(ctx, a.where, text, f.ref)
+	source, err := install.Open(ctx, a.where, text, f.ref)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (a *app) install(ctx context.Context, f *installFlags, text string, ids []s
 	if err != nil {
 		return err
 	}
-	plan, err := intake.NewPlan(ctx, gate, source, skills, f.Options)
+	plan, err := install.NewPlan(ctx, gate, source, skills, f.Options)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (a *app) install(ctx context.Context, f *installFlags, text string, ids []s
 	return err
 }
 
-func printInstall(p *terminal.Printer, steps []*intake.Step) {
+func printInstall(p *terminal.Printer, steps []*install.Step) {
 	var rows [][]string
 	for _, step := range steps {
 		rows = append(rows, []string{step.Status, step.ID, pins.Short(step.Skill.Digest), p.Path(step.Path)})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -63,7 +63,7 @@ The file is the one that skillbelt writes. A lock proves that a skill is intact,
 			}
 			if report.Stale {
 				return exit(exitDenied, fmt.Errorf("%s is stale or missing; if the changes are meant, run: skillvisa lock %s",
-					a.where.Short(fresh.Path), plain.ShellWord(dir)))
+					a.where.Short(fresh.Path), escape.ShellWord(dir)))
 			}
 			return nil
 		},
@@ -117,8 +117,8 @@ func (r *lockReport) print(p *terminal.Printer, count int) {
 	}
 	switch {
 	case r.Changed:
-		p.Line("%s now pins %s.", p.Path(r.File), plain.Count(count, "skill"))
+		p.Line("%s now pins %s.", p.Path(r.File), escape.Count(count, "skill"))
 	case !r.Stale:
-		p.Line("%s is up to date: it pins %s.", p.Path(r.File), plain.Count(count, "skill"))
+		p.Line("%s is up to date: it pins %s.", p.Path(r.File), escape.Count(count, "skill"))
 	}
 }

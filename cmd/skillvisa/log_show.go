@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
@@ -32,7 +32,7 @@ func logShowCommand(a *app) *cobra.Command {
   skillvisa log show --waived --since 2026-10-01 --until 2026-12-31 --format jsonl`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			filter.Harness, filter.Path = a.options.Harness, place.Real(a.where.Abs(filter.Skill))
+			filter.Harness, filter.Path = a.options.Harness, workdir.Real(a.where.Abs(filter.Skill))
 			if err := errors.Join(filter.SetPeriod(since, until, time.Now()), filter.Validate()); err != nil {
 				return err
 			}
@@ -115,7 +115,7 @@ func (v logView) write(w io.Writer) error {
 	lines := 0
 	err := v.each(func(line decisionlog.Line) error {
 		// A line that this program wrote is unchanged by this; an edited one may hold anything.
-		_, err := fmt.Fprintf(w, "%s%s", before, plain.JSON(line.Text))
+		_, err := fmt.Fprintf(w, "%s%s", before, escape.JSON(line.Text))
 		before, lines = between, lines+1
 		return err
 	})

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/skillvisa/skillvisa/internal/base/headroom"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
+	_ "github.com/skillvisa/skillvisa/internal/base/gcballast"
 	"github.com/skillvisa/skillvisa/internal/base/version"
 )
 
@@ -61,7 +61,7 @@ func execute(args []string) int {
 		code, err = ending.code, ending.err
 	}
 	if err != nil {
-		fmt.Fprintln(a.stderr, "skillvisa:", plain.Text(err.Error()))
+		fmt.Fprintln(a.stderr, "skillvisa:", escape.Text(err.Error()))
 	}
 	return code
 }

@@ -13,13 +13,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"skillvisa": func() {
 		// Only this test binary lets the machine-wide folders be moved.
-		place.SystemPrefix = os.Getenv("TEST_SYSTEM")
+		workdir.SystemPrefix = os.Getenv("TEST_SYSTEM")
 		main()
 	}})
 }

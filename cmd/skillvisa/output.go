@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -73,7 +73,7 @@ func (a *app) checkOutputs(cmd *cobra.Command, args []string) error {
 func (a *app) refuseToReplace(inputs []string) error {
 	for _, output := range a.outputs {
 		written, err := os.Stat(output)
-		if err == nil && written.Mode().IsRegular() && slices.ContainsFunc(inputs, func(input string) bool { return place.Same(input, output) }) {
+		if err == nil && written.Mode().IsRegular() && slices.ContainsFunc(inputs, func(input string) bool { return workdir.Same(input, output) }) {
 			return fmt.Errorf("%s is both read and written; choose another --output", output)
 		}
 	}
@@ -134,7 +134,7 @@ func (a *app) show(value any, forPeople func(*terminal.Printer)) error {
 
 // writeJSON indents value. Given a pointer, it writes no null for an empty list.
 func writeJSON(w io.Writer, value any) error {
-	whole.Fill(value)
+	jsonutil.Fill(value)
 	return encodeJSON(w, value, "  ")
 }
 
@@ -147,6 +147,6 @@ func encodeJSON(w io.Writer, value any, indent string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := w.Write(plain.JSON(encoded.Bytes()))
+	_, err := w.Write(escape.JSON(encoded.Bytes()))
 	return err
 }

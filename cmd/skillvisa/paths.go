@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -62,7 +62,7 @@ func describePaths(roots []*harness.Root, skills []*facts.Skill) *searchPaths {
 	for _, root := range roots {
 		searched := searchedRoot{Root: root}
 		for _, skill := range skills {
-			if place.Within(skill.Path, root.Real) || skill.Root.Path == root.Real {
+			if workdir.Within(skill.Path, root.Real) || skill.Root.Path == root.Real {
 				searched.Skills++
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/internal/evaluate/starter"
@@ -46,8 +46,8 @@ func policyInitCommand(a *app) *cobra.Command {
 				for _, path := range written {
 					p.Line("wrote %s", path)
 				}
-				p.Line("Test it with: skillvisa policy test %s", plain.ShellWord(dir))
-				p.Line("Try it with:  skillvisa --config %s audit", plain.ShellWord(dir))
+				p.Line("Test it with: skillvisa policy test %s", escape.ShellWord(dir))
+				p.Line("Try it with:  skillvisa --config %s audit", escape.ShellWord(dir))
 			})
 		},
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/impact"
 	"github.com/skillvisa/skillvisa/internal/output/report"
@@ -119,5 +119,5 @@ func printImpact(p *terminal.Printer, result *impact.Impact) {
 		p.Table([]string{"WOULD", "SKILL", "DIGEST", "RULES", "HOSTS"}, rows)
 		p.Line("")
 	}
-	p.Line("%s replayed: %d newly denied, %d newly allowed", plain.Count(result.Replayed, "fact document"), len(result.NewlyDenied), len(result.NewlyAllowed))
+	p.Line("%s replayed: %d newly denied, %d newly allowed", escape.Count(result.Replayed, "fact document"), len(result.NewlyDenied), len(result.NewlyAllowed))
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -59,7 +59,7 @@ func printTestRun(p *terminal.Printer, run *engine.TestRun, coverage bool) {
 			p.Line("    %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
-	p.Line("%s: %d passed, %d failed, %d skipped", plain.Count(len(run.Tests), "test"), run.Count("pass"), run.Count("fail")+run.Count("error"), run.Count("skip"))
+	p.Line("%s: %d passed, %d failed, %d skipped", escape.Count(len(run.Tests), "test"), run.Count("pass"), run.Count("fail")+run.Count("error"), run.Count("skip"))
 	if coverage {
 		p.Line("coverage: %.1f%% of lines", run.Coverage)
 		for _, line := range run.Uncovered {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/manage/intake"
-	"github.com/skillvisa/skillvisa/internal/manage/intake/install"
+	"github.com/skillvisa/skillvisa/internal/manage/install"
+	"github.com/skillvisa/skillvisa/internal/manage/install/swap"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
@@ -23,7 +23,7 @@ type removedSkill struct {
 }
 
 func removeCommand(a *app) *cobra.Command {
-	var targets intake.Targets
+	var targets install.Targets
 	var force bool
 	cmd := &cobra.Command{
 		Use:     "remove SKILL...",
@@ -43,14 +43,14 @@ and then in the project's. Approvals stay; see approve --withdraw.`,
 				return err
 			}
 			copies, err := removable(cmd.Context(), targets, args, force)
-			if _, ok := errors.AsType[*install.Conflict](err); ok {
+			if _, ok := errors.AsType[*swap.Conflict](err); ok {
 				return exit(exitDenied, err)
 			} else if err != nil {
 				return err
 			}
 			report := &removeReport{Schema: "skillvisa.remove/v1"}
 			for _, c := range copies {
-				if err = install.Remove(cmd.Context(), c.Root, c.ID, force); err != nil {
+				if err = swap.Remove(cmd.Context(), c.Root, c.ID, force); err != nil {
 					break
 				}
 				report.Removed = append(report.Removed, removedSkill{c.ID, c.Path()})
@@ -68,15 +68,15 @@ and then in the project's. Approvals stay; see approve --withdraw.`,
 }
 
 // removable finds the copies that the names lead to, and fails unless all of them can go.
-func removable(ctx context.Context, targets intake.Targets, names []string, force bool) ([]intake.Copy, error) {
-	var copies []intake.Copy
+func removable(ctx context.Context, targets install.Targets, names []string, force bool) ([]install.Copy, error) {
+	var copies []install.Copy
 	for _, name := range names {
 		found, err := targets.Installed(name)
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range found {
-			if err := install.CheckRemove(ctx, c.Root, c.ID, force); err != nil {
+			if err := swap.CheckRemove(ctx, c.Root, c.ID, force); err != nil {
 				return nil, err
 			}
 			if !slices.Contains(copies, c) {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/version"
 	"github.com/skillvisa/skillvisa/internal/output/report"
-	"github.com/skillvisa/skillvisa/internal/output/report/evidence"
+	"github.com/skillvisa/skillvisa/internal/output/report/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/report/format"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -75,13 +75,13 @@ func (a *app) report(paths []string, flags reportFlags) error {
 		return a.leftOut(inventory.Unreadable, "no audit could be read, so nothing was written")
 	}
 	if inventory.Superseded > 0 {
-		a.notice(plain.Count(inventory.Superseded, "audit") + " gave way to a newer one of the same host, project and scope (audit --host tells machines with one name apart)")
+		a.notice(escape.Count(inventory.Superseded, "audit") + " gave way to a newer one of the same host, project and scope (audit --host tells machines with one name apart)")
 	}
 	for _, t := range targets {
 		err = errors.Join(err, a.write(t, a.render(t, inventory, func(p *terminal.Printer) { format.Table(p, inventory) })))
 	}
 	if n := len(inventory.Unreadable); n > 0 {
-		err = errors.Join(err, a.leftOut(inventory.Unreadable, "the report lacks "+plain.Count(n, "file")+", named above"))
+		err = errors.Join(err, a.leftOut(inventory.Unreadable, "the report lacks "+escape.Count(n, "file")+", named above"))
 	}
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (f reportFlags) mergeOptions(targets []target) (report.MergeOptions, error)
 		}
 	}
 	if len(f.keys) > 0 {
-		verifier, err := evidence.NewVerifier(f.keys)
+		verifier, err := attestation.NewVerifier(f.keys)
 		if err != nil {
 			return options, err
 		}
@@ -112,7 +112,7 @@ func (f reportFlags) mergeOptions(targets []target) (report.MergeOptions, error)
 
 func (a *app) leftOut(failures []report.Failure, outcome string) error {
 	for _, failure := range failures {
-		fmt.Fprintln(a.stderr, "skillvisa:", plain.Line(failure.File+": "+failure.Message))
+		fmt.Fprintln(a.stderr, "skillvisa:", escape.Line(failure.File+": "+failure.Message))
 	}
 	return errors.New(outcome)
 }

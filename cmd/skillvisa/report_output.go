@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/report/format"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -49,7 +49,7 @@ func (a *app) sayWritten(targets []target, inventory *report.Inventory) {
 		files = append(files, t.file)
 	}
 	if terminal.Is(a.stderr) || inventory.Summary.Denied > 0 {
-		fmt.Fprintln(a.stderr, plain.Line(fmt.Sprintf("skillvisa: %s. Wrote %s", format.Headline(inventory), strings.Join(files, ", "))))
+		fmt.Fprintln(a.stderr, escape.Line(fmt.Sprintf("skillvisa: %s. Wrote %s", format.Headline(inventory), strings.Join(files, ", "))))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/enforce/launch"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
@@ -240,7 +240,7 @@ func (r *run) printFindings(input decision.Input, answer decision.Decision) {
 		r.printer(r.stderr).Result(&decision.Result{Skill: input.Skill, Decision: answer})
 	}
 	if summed := all - len(answer.Findings); summed > 0 {
-		r.notice(plain.Count(summed, "warning") + " about access that the skill uses and does not declare; --dry-run has the details")
+		r.notice(escape.Count(summed, "warning") + " about access that the skill uses and does not declare; --dry-run has the details")
 	}
 }
 

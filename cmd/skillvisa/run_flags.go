@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/internal/enforce/launch"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
@@ -79,9 +79,9 @@ func pinFiles(files ...string) (check func() error) {
 	destination := func(file string) string {
 		// A link at the end is replaced, unless it leads to a pipe or a device.
 		if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
-			return place.Real(file) + " " + info.Mode().Type().String()
+			return workdir.Real(file) + " " + info.Mode().Type().String()
 		}
-		return place.Real(filepath.Dir(file))
+		return workdir.Real(filepath.Dir(file))
 	}
 	before := map[string]string{}
 	for _, file := range files {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
-	"github.com/skillvisa/skillvisa/internal/manage/intake/install"
+	"github.com/skillvisa/skillvisa/internal/manage/install/swap"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
 	"github.com/skillvisa/skillvisa/internal/manage/verify"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -52,7 +52,7 @@ No connection is opened, so a skill from git is outdated only against a clone na
 				return err
 			}
 			for _, dir := range dirs {
-				if err := install.Recover(cmd.Context(), dir); err != nil {
+				if err := swap.Recover(cmd.Context(), dir); err != nil {
 					a.notice(err.Error())
 				}
 			}
@@ -88,9 +88,9 @@ func (a *app) foldersToVerify(args []string) ([]string, error) {
 		}
 		// A link in a skill's place keeps its name, which its receipt is under.
 		if pack.IsSkill(dir) {
-			dirs = append(dirs, filepath.Join(place.Real(filepath.Dir(dir)), filepath.Base(dir)))
+			dirs = append(dirs, filepath.Join(workdir.Real(filepath.Dir(dir)), filepath.Base(dir)))
 		} else {
-			dirs = append(dirs, place.Real(dir))
+			dirs = append(dirs, workdir.Real(dir))
 		}
 	}
 	if len(args) > 0 {
@@ -152,5 +152,5 @@ func printVerifyReport(p *terminal.Printer, report *verify.Report) {
 	for _, status := range []string{verify.OK, verify.Modified, verify.Missing, verify.Outdated, verify.NoRecord} {
 		counts = append(counts, fmt.Sprintf("%d %s", report.Count(status), status))
 	}
-	p.Line("%s: %s", plain.Count(len(report.Results), "skill"), strings.Join(counts, ", "))
+	p.Line("%s: %s", escape.Count(len(report.Results), "skill"), strings.Join(counts, ", "))
 }

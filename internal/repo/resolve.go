@@ -192,7 +192,7 @@ func Auxiliary(component string) bool {
 func (r *Repository) chooseAmong(resolution *Resolution, providers []string, environment string) {
 	var tied []*Entry
 	for _, provider := range providers {
-		best, reason := r.weigh(r.entriesFor(slot{resolution.Capability, provider, environment}))
+		best, reason := r.rank(r.entriesFor(slot{resolution.Capability, provider, environment}))
 		tied, resolution.Reason = append(tied, best...), reason
 	}
 	switch {

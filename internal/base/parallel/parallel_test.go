@@ -8,8 +8,8 @@ import (
 
 func TestNestedWorkIsEachDoneOnce(t *testing.T) {
 	var counts [50][20]atomic.Int32
-	Spread(len(counts), func(i int) {
-		Spread(len(counts[i]), func(j int) { counts[i][j].Add(1) })
+	ForEach(len(counts), func(i int) {
+		ForEach(len(counts[i]), func(j int) { counts[i][j].Add(1) })
 	})
 	for i := range counts {
 		for j := range counts[i] {
@@ -23,10 +23,10 @@ func TestNestedWorkIsEachDoneOnce(t *testing.T) {
 	}
 }
 
-func TestTryReturnsAFailureIfThereIsOne(t *testing.T) {
+func TestForEachErrReturnsAFailureIfThereIsOne(t *testing.T) {
 	failure := errors.New("failure")
 	for failing, want := range map[int]error{-1: nil, 0: failure, 99: failure} {
-		err := Try(100, func(i int) error {
+		err := ForEachErr(100, func(i int) error {
 			if i == failing {
 				return failure
 			}

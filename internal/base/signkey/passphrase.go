@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 // PassphraseVariable names the environment variable that holds a private key's passphrase.
@@ -21,7 +21,7 @@ func passphrase(path string) ([]byte, error) {
 	if !atTerminal() {
 		return nil, errors.New("it is encrypted, and there is no terminal at which to ask: set " + PassphraseVariable)
 	}
-	return prompt("Passphrase for " + plain.Line(path))
+	return prompt("Passphrase for " + escape.Line(path))
 }
 
 // NewPassphrase gets the passphrase for a new key from PassphraseVariable, or else by asking twice

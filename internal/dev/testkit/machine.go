@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // Machine is Tree that also cuts the test off from the real machine: its folder home becomes the
@@ -18,9 +18,9 @@ func Machine(t testing.TB, files map[string]string) string {
 			t.Fatal(err)
 		}
 	}
-	outer := place.SystemPrefix
+	outer := workdir.SystemPrefix
 	Isolate(top, t.Setenv)
-	t.Cleanup(func() { place.SystemPrefix = outer })
+	t.Cleanup(func() { workdir.SystemPrefix = outer })
 	return top
 }
 
@@ -35,5 +35,5 @@ func Isolate(top string, setenv func(name, value string)) {
 	} {
 		setenv(name, "")
 	}
-	place.SystemPrefix = filepath.Join(top, "system")
+	workdir.SystemPrefix = filepath.Join(top, "system")
 }

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -33,7 +33,7 @@ func (m *Machine) Preloads(agent string) (skills []string, err error) {
 			continue
 		}
 		w := &walker{commands: true}
-		w.walk(place.Real(folder.path))
+		w.walk(workdir.Real(folder.path))
 		for _, e := range w.entries {
 			if e.gap != nil {
 				return nil, fmt.Errorf("%s %s, so it is unknown what subagents preload", e.real, e.gap.Message)

@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // ClaudeManagedFolder is where an administrator puts Claude Code's settings.
 func ClaudeManagedFolder() string {
-	return place.SystemFolder("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
+	return workdir.SystemFolder("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
 }
 
 // ClaudeConfigFolder is the user's folder of Claude Code, or "" if there is no home folder.
@@ -147,7 +147,7 @@ func claudeCommandNames(root *Root, e *entry) naming {
 		if folder == "." {
 			folder = filepath.Base(root.Path)
 		}
-		n.perhaps = []string{root.prefix + strings.ReplaceAll(folder, "/", ":")}
+		n.altIDs = []string{root.prefix + strings.ReplaceAll(folder, "/", ":")}
 	}
 	return n
 }
@@ -166,7 +166,7 @@ func (m *Machine) addFolderPlugins() {
 				continue
 			}
 			for _, root := range p.commandRoots(Root{Source: holder.Source, Tier: holder.Tier, demoted: holder.demoted, prefix: p.Name + ":", rank: onDemand}) {
-				if !place.Within(place.Real(root.Path), holder.Real) {
+				if !workdir.Within(workdir.Real(root.Path), holder.Real) {
 					root.Tier, root.demoted = facts.TierExternal, true
 				}
 				l.add(root)

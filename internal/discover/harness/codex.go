@@ -9,11 +9,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 func codexRoots(l *rootList) {
-	home, system := l.folderFrom("CODEX_HOME", ".codex"), place.SystemFolder("/etc/codex", "/etc/codex", "")
+	home, system := l.folderFrom("CODEX_HOME", ".codex"), workdir.SystemFolder("/etc/codex", "/etc/codex", "")
 	for _, folder := range slices.Backward(codexProject(l, home, system)) {
 		l.project(".agents/skills", folder)
 		l.project(".codex/skills", folder)

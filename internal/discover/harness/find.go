@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // ErrNotFound reports an id or path that leads to no skill.
@@ -64,7 +64,7 @@ func (m *Machine) Below(paths []string) (skills []*Skill, notices []string, err 
 			}
 		}
 		for _, skill := range s.skills {
-			if skill.Single && place.Within(skill.Path, resolved) {
+			if skill.Single && workdir.Within(skill.Path, resolved) {
 				skills = append(skills, skill)
 			}
 		}
@@ -77,7 +77,7 @@ func (m *Machine) Below(paths []string) (skills []*Skill, notices []string, err 
 
 // at returns the skill that a path names: its folder, the file that marks it, or a command file.
 func (s *Survey) at(path string) []*Skill {
-	if skill := s.skills[place.Real(path)]; skill != nil {
+	if skill := s.skills[workdir.Real(path)]; skill != nil {
 		return []*Skill{skill}
 	}
 	if marker := new(entry); isFile(path) {
@@ -94,9 +94,9 @@ func (s *Survey) at(path string) []*Skill {
 // Holding returns the skills that hold a path, as written or with its links resolved, innermost first. It opens no policy and walks no root.
 func (m *Machine) Holding(path string) []string {
 	var folders []string
-	for _, path := range []string{place.Real(m.Abs(path)), m.Abs(path)} {
-		if root := m.rootOf(place.Real(path)); root != nil && root.commands && strings.HasSuffix(path, ".md") && isFile(path) {
-			folders = append(folders, place.Real(path))
+	for _, path := range []string{workdir.Real(m.Abs(path)), m.Abs(path)} {
+		if root := m.rootOf(workdir.Real(path)); root != nil && root.commands && strings.HasSuffix(path, ".md") && isFile(path) {
+			folders = append(folders, workdir.Real(path))
 		}
 		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 			if e := probe(path, ""); e != nil && !slices.Contains(folders, e.real) {
@@ -114,15 +114,15 @@ func (m *Machine) AsInstalled(source, destination string) (*Skill, error) {
 	if e == nil {
 		return nil, fmt.Errorf("%w at %s", ErrNotFound, source)
 	}
-	destination = filepath.Join(place.Real(filepath.Dir(m.Abs(destination))), filepath.Base(destination))
+	destination = filepath.Join(workdir.Real(filepath.Dir(m.Abs(destination))), filepath.Base(destination))
 	s := m.newSurvey()
 	skill := s.skillAt(e, nil)
 	s.search(m.Roots)
 	s.claims = slices.DeleteFunc(s.claims, func(c *claim) bool {
-		return c.skill == skill || place.Within(filepath.Join(c.root.Real, c.entry.rel), destination) || place.Within(c.entry.real, destination)
+		return c.skill == skill || workdir.Within(filepath.Join(c.root.Real, c.entry.rel), destination) || workdir.Within(c.entry.real, destination)
 	})
 	for _, root := range m.Roots {
-		if resolved := place.Real(root.Path); m.inScope(root) && !root.commands && place.Within(destination, resolved) {
+		if resolved := workdir.Real(root.Path); m.inScope(root) && !root.commands && workdir.Within(destination, resolved) {
 			s.offer(root, probe(e.real, relative(destination, resolved)))
 		}
 	}
@@ -143,11 +143,11 @@ func (m *Machine) Resolve(text string) ([]*Skill, error) {
 func (m *Machine) atPath(text string) []*Skill {
 	path := m.Abs(text)
 	if strings.Contains(text, "..") && !filepath.IsAbs(text) && text[0] != '~' {
-		path = place.Real(m.Dir + string(filepath.Separator) + text)
+		path = workdir.Real(m.Dir + string(filepath.Separator) + text)
 	} else if strings.Contains(text, "..") && filepath.IsAbs(text) {
-		path = place.Real(text)
+		path = workdir.Real(text)
 	}
-	return m.withRootsAbove(place.Real(path)).survey(false).at(path)
+	return m.withRootsAbove(workdir.Real(path)).survey(false).at(path)
 }
 
 // ResolveID is Resolve for a name that a harness is about to load. The harness has the last word on
@@ -280,12 +280,12 @@ func (s *Survey) matching(text string, passedOverToo bool) []*Skill {
 		case c.holdsPluginOf(text):
 			skills = append(skills, c.skill)
 		case !c.loads && c.harness != nil:
-			if (passedOverToo || c.mayLoad && c.root.Reached) && (is(c.id) || slices.ContainsFunc(c.perhaps, is)) {
+			if (passedOverToo || c.mayLoad && c.root.Reached) && (is(c.id) || slices.ContainsFunc(c.altIDs, is)) {
 				skills = append(skills, c.skill)
 			} else if passedOverToo && !c.root.Reached && slices.ContainsFunc(c.aliases, is) {
 				byAlias[c.harness] = append(byAlias[c.harness], c.skill)
 			}
-		case slices.ContainsFunc(c.perhaps, is):
+		case slices.ContainsFunc(c.altIDs, is):
 			skills = append(skills, c.skill)
 		case is(c.id) && !c.surelyBeaten:
 			byID[c.harness] = append(byID[c.harness], c.skill)

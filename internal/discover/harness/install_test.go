@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
@@ -19,7 +19,7 @@ func TestEachHarnessSearchesItsInstallRoots(t *testing.T) {
 				t.Setenv(variable, filepath.Join(top, variable))
 			}
 		}
-		where, err := place.Find(filepath.Join(top, "app"))
+		where, err := workdir.Find(filepath.Join(top, "app"))
 		if err != nil {
 			t.Fatal(err)
 		}

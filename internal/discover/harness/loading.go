@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -39,7 +39,7 @@ func (m *Machine) Resembling(name string) (paths []string) {
 		if c.harness == nil {
 			continue
 		}
-		names := slices.Concat([]string{c.id}, c.aliases, c.perhaps)
+		names := slices.Concat([]string{c.id}, c.aliases, c.altIDs)
 		if c.entry.single {
 			header := manifest.ReadHeader(c.entry.real)
 			names = append(append(names, header.Name), header.OtherNames...)
@@ -97,5 +97,5 @@ func (m *Machine) InRoot(path string) bool {
 // IsStray reports whether a folder in no root should count as a skill when an agent reads in it: one that
 // was downloaded does; one that the user is working on, or a Python package with a skill.py, does not.
 func (m *Machine) IsStray(folder string) bool {
-	return !m.InProject(folder) && !place.Within(m.Dir, folder) && !place.Within(m.Home, folder) && isFile(filepath.Join(folder, "SKILL.md"))
+	return !m.InProject(folder) && !workdir.Within(m.Dir, folder) && !workdir.Within(m.Home, folder) && isFile(filepath.Join(folder, "SKILL.md"))
 }

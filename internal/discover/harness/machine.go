@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/python"
 )
 
@@ -43,7 +43,7 @@ type Root struct {
 
 // Machine is this machine as seen from one working folder.
 type Machine struct {
-	place.Place
+	workdir.Place
 	Python *python.Environment
 	// Roots are in search order within each harness, missing ones included.
 	Roots []*Root
@@ -59,7 +59,7 @@ type Machine struct {
 }
 
 // New lists the roots of every harness, and the configured ones. With only set, surveys see just that harness.
-func New(where place.Place, only string, configured []Root) (*Machine, error) {
+func New(where workdir.Place, only string, configured []Root) (*Machine, error) {
 	if err := CheckName(only); err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (m *Machine) addRoot(root *Root) {
 	root.Exists = err == nil && (info.IsDir() || root.commands && info.Mode().IsRegular()) || os.IsPermission(err)
 	root.Real = root.Path
 	if root.Exists {
-		root.Real = place.Real(root.Path)
+		root.Real = workdir.Real(root.Path)
 	}
 	if root.Harness != "" && slices.ContainsFunc(m.Roots, func(known *Root) bool {
 		return known.Harness == root.Harness && known.Real == root.Real && known.prefix == root.prefix && known.commands == root.commands &&
@@ -149,7 +149,7 @@ func (m *Machine) vet(root *Root, folder string) {
 		return
 	}
 	switch {
-	case m.InProject(folder) || !place.Within(root.Real, folder):
+	case m.InProject(folder) || !workdir.Within(root.Real, folder):
 		root.Note = "leads outside the project"
 	case othersControl(root.Real, folder):
 		root.Note = "above the project, and another user owns or can write it"

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // othersControl reports whether another user owns or can write root, or a folder between it and holder.
 func othersControl(root, holder string) bool {
-	for dir := root; dir != holder && place.Within(dir, holder); dir = filepath.Dir(dir) {
+	for dir := root; dir != holder && workdir.Within(dir, holder); dir = filepath.Dir(dir) {
 		info, err := os.Stat(dir)
 		if err != nil {
 			return true

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // plugin is a folder in the layout that Claude Code, Codex and Copilot share, with what its manifest adds.
@@ -216,7 +216,7 @@ func (m *Machine) PublisherFolder(skill string) string {
 	case root.plugin == "":
 		return root.Real
 	}
-	folder := place.Real(root.plugin)
+	folder := workdir.Real(root.plugin)
 	if versions := filepath.Dir(folder); filepath.Base(filepath.Dir(filepath.Dir(versions))) == "cache" {
 		return versions
 	}

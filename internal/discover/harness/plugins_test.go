@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
@@ -47,7 +47,7 @@ func machineWith(t *testing.T, only string, files map[string]string) (*Machine, 
 
 func machineIn(t *testing.T, dir, only string) *Machine {
 	t.Helper()
-	where, err := place.Find(dir)
+	where, err := workdir.Find(dir)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // skillwareReach is how many folders the loader looks in: the working folder and five parents.
@@ -42,7 +42,7 @@ func skillwareRoots(l *rootList) {
 		case tier == facts.TierBundled:
 			// An empty or relative entry of PYTHONPATH leads into whichever project is open.
 			parent := l.Python.PackageParent("skillware")
-			if l.InProject(place.Real(parent)) && !strings.HasSuffix(parent, "-packages") {
+			if l.InProject(workdir.Real(parent)) && !strings.HasSuffix(parent, "-packages") {
 				tier = facts.TierProject
 			}
 			l.under(tier, "skillware package", parent, "skills")

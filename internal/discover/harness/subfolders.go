@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // onDemand is the rank of roots that take a search to find.
@@ -76,7 +76,7 @@ func (m *Machine) withRemoteCorners() *Machine {
 			if m.only == Claude {
 				root.prefix = relative(folder, m.Dir) + ":"
 			}
-			if holder := m.withRootsAbove(folder).rootOf(place.Real(path)); holder != nil {
+			if holder := m.withRootsAbove(folder).rootOf(workdir.Real(path)); holder != nil {
 				root.Tier, root.demoted = holder.Tier, holder.demoted
 			}
 			(&rootList{Machine: &wider, harness: m.only}).add(root)
@@ -155,7 +155,7 @@ func (m *Machine) addSubfolderRoots(folder string, names []safefs.Entry) {
 	for _, name := range names {
 		root := Root{Source: path.Join(name.Name, "skills"), rank: onDemand}
 		switch {
-		case name.Name == ".claude" && folder != m.Dir && place.Within(folder, m.Dir):
+		case name.Name == ".claude" && folder != m.Dir && workdir.Within(folder, m.Dir):
 			root.prefix = relative(folder, m.Dir) + ":"
 			(&rootList{Machine: m, harness: Claude}).projectRoot(root, folder)
 		case slices.Contains(cursorHolders, name.Name):

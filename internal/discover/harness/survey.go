@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -167,7 +167,7 @@ func (s *Survey) settle() {
 // may have put it for the hook alone.
 func (m *Machine) isPlanted(root *Root) bool {
 	top := cmp.Or(m.Repo, m.Dir)
-	return root.Tier == facts.TierUser && top != m.Home && place.Within(root.Real, top)
+	return root.Tier == facts.TierUser && top != m.Home && workdir.Within(root.Real, top)
 }
 
 func (c *claim) loseTo(winner *claim, doubtful bool) {
@@ -183,7 +183,7 @@ func (c *claim) loseTo(winner *claim, doubtful bool) {
 func (c *claim) describe() {
 	skill := c.skill
 	skill.ID = cmp.Or(skill.ID, c.id)
-	skill.Aliases = append(append(append(skill.Aliases, c.id), c.aliases...), c.perhaps...)
+	skill.Aliases = append(append(append(skill.Aliases, c.id), c.aliases...), c.altIDs...)
 	if c.harness == nil {
 		return
 	}

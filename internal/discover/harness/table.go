@@ -29,9 +29,9 @@ type naming struct {
 	id string
 	// aliases invoke the skill too, but only if no skill has them as its id.
 	aliases []string
-	// perhaps are ids that the harness may have read from a broken manifest.
-	perhaps []string
-	loads   bool
+	// altIDs are ids that the harness may have read from a broken manifest.
+	altIDs []string
+	loads  bool
 	// mayLoad is true where only the frontmatter speaks against loading, which a harness may read otherwise.
 	mayLoad bool
 }
@@ -80,7 +80,7 @@ func CheckName(name string) error {
 // byName names a skill by its frontmatter, or else its folder. The harness must look there, and accept the frontmatter.
 func byName(e *entry, searched, accepted bool) naming {
 	header := e.header()
-	n := naming{id: header.Name, perhaps: header.OtherNames, mayLoad: searched && e.exactName() && header.HasFrontmatter}
+	n := naming{id: header.Name, altIDs: header.OtherNames, mayLoad: searched && e.exactName() && header.HasFrontmatter}
 	n.loads = n.mayLoad && accepted
 	if n.id == "" {
 		n.id = e.folderName()
@@ -118,9 +118,9 @@ func geminiNames(_ *Root, e *entry) naming {
 			return r
 		}, name)
 	}
-	n.id, n.perhaps = clean(n.id), nil
+	n.id, n.altIDs = clean(n.id), nil
 	for _, name := range header.OtherNames {
-		n.perhaps = append(n.perhaps, clean(name))
+		n.altIDs = append(n.altIDs, clean(name))
 	}
 	return n
 }
@@ -155,7 +155,7 @@ func copilotNames(root *Root, e *entry) naming {
 	if root.commands {
 		n := naming{id: cmp.Or(root.prefix, strings.TrimSuffix(e.folderName(), ".md")), loads: e.depth() <= 1}
 		if name := manifest.ReadHeader(e.real).Name; name != "" && name != n.id {
-			n.perhaps = []string{name}
+			n.altIDs = []string{name}
 		}
 		return n
 	}

@@ -2,14 +2,14 @@ package harness
 
 import (
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // rootOf returns the root that gives a real path its tier, or nil.
 func (m *Machine) rootOf(resolved string) *Root {
 	var best *Root
 	for _, root := range m.Roots {
-		if root.Exists && place.Within(resolved, root.Real) && !m.isOthersBundle(root) && (best == nil || outranks(root, best)) {
+		if root.Exists && workdir.Within(resolved, root.Real) && !m.isOthersBundle(root) && (best == nil || outranks(root, best)) {
 			best = root
 		}
 	}
@@ -45,7 +45,7 @@ func outranks(a, b *Root) bool {
 // denied, so only the organisation may call one anything else, and no project overrules its distrust.
 func keepsTier(outer, inner *Root) bool {
 	switch {
-	case inner.Binding || !place.Within(inner.Real, outer.Real):
+	case inner.Binding || !workdir.Within(inner.Real, outer.Real):
 		return false
 	case outer.Binding:
 		return outer.Tier == facts.TierExternal && inner.Tier == facts.TierProject

@@ -16,8 +16,8 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -179,7 +179,7 @@ func (w *walker) visit(at *step) {
 	below.sealed = at.sealed || at.rel != "" && (here.markdown == "SKILL.md" || here.python && !w.headers)
 
 	names = slices.DeleteFunc(names, func(name safefs.Entry) bool { return name.Type.IsRegular() && !w.commands })
-	parallel.Spread(len(names), func(i int) { w.child(below, names[i]) })
+	parallel.ForEach(len(names), func(i int) { w.child(below, names[i]) })
 }
 
 func (w *walker) list(folder string) ([]safefs.Entry, error) {
@@ -227,7 +227,7 @@ func (w *walker) follow(at *step, name string) (fs.FileMode, bool) {
 	if err == nil {
 		info, err = os.Stat(target)
 	}
-	if at.sealed && (err != nil || !info.IsDir() || place.Within(target, w.top)) {
+	if at.sealed && (err != nil || !info.IsDir() || workdir.Within(target, w.top)) {
 		return 0, false
 	}
 	if err != nil {

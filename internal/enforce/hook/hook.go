@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -180,7 +180,7 @@ func (p protocol) reply(eventName string, end outcome, stdout, stderr io.Writer)
 	switch {
 	case end.err != nil:
 		cause, _, _ := strings.Cut(end.err.Error(), "\n")
-		reason := "skillvisa could not decide, so it refuses: " + plain.Line(shorten(cause, maxErrorLength))
+		reason := "skillvisa could not decide, so it refuses: " + escape.Line(shorten(cause, maxErrorLength))
 		fmt.Fprintln(stderr, reason)
 		reply, code = p.refuse(eventName, reason), exitFailed
 	case end.denied != nil:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -103,7 +103,7 @@ func shellCommand(input *event) string {
 		return input.text("command")
 	}
 	for i, word := range words {
-		words[i] = plain.ShellWord(word)
+		words[i] = escape.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

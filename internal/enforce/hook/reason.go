@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -23,7 +23,7 @@ const DenialOpening = "skillvisa denied the skill"
 func denialReason(result *decision.Result) string {
 	skill := result.Skill
 	if harness.IsStandIn(skill) {
-		return plain.Line(fmt.Sprintf("skillvisa cannot tell which skill would load, so it refuses: %s %s.", skill.Path, skill.Problems[0].Message))
+		return escape.Line(fmt.Sprintf("skillvisa cannot tell which skill would load, so it refuses: %s %s.", skill.Path, skill.Problems[0].Message))
 	}
 	var reason strings.Builder
 	fmt.Fprintf(&reason, "%s %q", DenialOpening, shorten(skill.ID, maxMessageLength))
@@ -39,12 +39,12 @@ func denialReason(result *decision.Result) string {
 	if more := len(denials) - maxFindings; more > 0 {
 		fmt.Fprintf(&reason, " And %d more.", more)
 	}
-	subject := plain.ShellWord(skill.Path)
+	subject := escape.ShellWord(skill.Path)
 	if skill.Path == "" && len(denials) > 0 {
 		subject = denials[0].Rule
 	}
 	fmt.Fprintf(&reason, " Only the user may lift this, and can see how with: skillvisa explain %s", subject)
-	return plain.Line(reason.String())
+	return escape.Line(reason.String())
 }
 
 // Denials returns the findings that caused a denial.

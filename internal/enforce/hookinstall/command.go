@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -27,7 +27,7 @@ func (c Command) Argv() []string { return append([]string{c.Binary, "hook", c.Ha
 // shell writes an argument vector as a command line.
 type shell func(argv []string) string
 
-func posix(argv []string) string { return joinQuoted(argv, plain.ShellWord) }
+func posix(argv []string) string { return joinQuoted(argv, escape.ShellWord) }
 
 // posixOrBlock turns a missing or killed binary into exit code 2, which blocks where other codes admit.
 func posixOrBlock(argv []string) string { return posix(argv) + " || exit 2" }
@@ -38,7 +38,7 @@ func powerShell(argv []string) string {
 
 func commandPrompt(argv []string) string {
 	return joinQuoted(argv, func(word string) string {
-		if plain.ShellWord(word) == word {
+		if escape.ShellWord(word) == word {
 			return word
 		}
 		return `"` + word + `"`

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // Status is the state of one installed hook, or of a settings file that could hold one.
@@ -87,7 +87,7 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 func (in Inspector) inspectGuards(ctx context.Context) (statuses []Status) {
 	for _, site := range in.Sites {
 		status := Status{Harness: "skillware", Scope: User, File: filepath.Join(site, guardStarter)}
-		if place.Within(place.Real(site), in.Places.Project) {
+		if workdir.Within(workdir.Real(site), in.Places.Project) {
 			status.Scope = Project
 		}
 		content, err := readIfThere(status.File)
@@ -114,7 +114,7 @@ func (in Inspector) prove(ctx context.Context, command Command, event string, st
 		status.warn("the binary has moved: nothing can be run at %s; %s", command.Binary, status.remedy())
 		return
 	}
-	if place.Same(binary, in.Binary) {
+	if workdir.Same(binary, in.Binary) {
 		// A relative name would mean another file in the probe's folder.
 		command.Binary = in.Binary
 	} else {

@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 const maxSettingsSize = 16 << 20
@@ -92,8 +92,8 @@ func open(places Places, scope Scope, harness string) (*settingsFile, error) {
 		return nil, errors.New("the home folder is not known; set HOME")
 	}
 	// People link their settings into a repository of dot files, and expect the link to stay.
-	file := &settingsFile{layout: layout, Change: Change{Path: place.Real(named), perm: 0o644}}
-	if scope == Project && !place.Within(file.Path, places.Project) {
+	file := &settingsFile{layout: layout, Change: Change{Path: workdir.Real(named), perm: 0o644}}
+	if scope == Project && !workdir.Within(file.Path, places.Project) {
 		return nil, fmt.Errorf("%s leads out of the project, to %s; remove the link, or leave out --project", named, file.Path)
 	}
 	if scope == User {

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 //go:embed skillvisa_guard.py
@@ -40,13 +40,13 @@ func SitePackages(environment string) (string, error) {
 		}
 	}
 	if name := filepath.Base(prefix); name == "site-packages" || name == "dist-packages" {
-		return place.Real(prefix), nil
+		return workdir.Real(prefix), nil
 	}
 	var found []string
 	for _, pattern := range []string{"lib/*/site-packages", "lib64/*/site-packages", "Lib/site-packages"} {
 		matches, _ := fs.Glob(os.DirFS(prefix), pattern)
 		for _, match := range matches {
-			if site := place.Real(filepath.Join(prefix, match)); !slices.Contains(found, site) {
+			if site := workdir.Real(filepath.Join(prefix, match)); !slices.Contains(found, site) {
 				found = append(found, site)
 			}
 		}

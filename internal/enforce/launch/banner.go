@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/proxy"
 )
@@ -37,7 +37,7 @@ func (p *Prepared) Limits() []string {
 	return lines
 }
 
-func row(label, text string) string { return fmt.Sprintf("%-9s  %s", label, plain.Line(text)) }
+func row(label, text string) string { return fmt.Sprintf("%-9s  %s", label, escape.Line(text)) }
 
 // DescribeLevel names a level and the mechanisms behind it.
 func DescribeLevel(applied sandbox.Applied) string {
@@ -124,13 +124,13 @@ func (p *Prepared) describeRefusal(refusal proxy.Refusal) string {
 	case refusal.Private:
 		return fmt.Sprintf("refused %s: it leads to a local or private address, which must be allowed by number too", refusal.Target)
 	case p.ofSkill:
-		return fmt.Sprintf("refused %s; to allow it, add --allow-net %s", refusal.Target, plain.ShellWord(entry))
+		return fmt.Sprintf("refused %s; to allow it, add --allow-net %s", refusal.Target, escape.ShellWord(entry))
 	}
 	return "refused " + refusal.Target
 }
 
 func (p *Prepared) notify(text string) {
 	if p.notices != nil {
-		_, _ = fmt.Fprintf(p.notices, "skillvisa: %s\n", plain.Line(text))
+		_, _ = fmt.Fprintf(p.notices, "skillvisa: %s\n", escape.Line(text))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -69,7 +69,7 @@ func (p *Prepared) commandSpec(command *Command) (spec sandbox.Spec, err error) 
 	if err := checkScopes(p.access); err != nil {
 		return spec, err
 	}
-	where, err := place.Find(command.Project)
+	where, err := workdir.Find(command.Project)
 	if err != nil {
 		return spec, err
 	}
@@ -86,7 +86,7 @@ func (p *Prepared) commandSpec(command *Command) (spec sandbox.Spec, err error) 
 		if spec.Program, err = spec.Finder.Find(spec.Program); err != nil {
 			return spec, fmt.Errorf("cannot start %w", err)
 		}
-	case !place.Within(place.Real(spec.Program), where.Dir):
+	case !workdir.Within(workdir.Real(spec.Program), where.Dir):
 		// Starting a file makes it readable, so a repository may not name just any.
 		return spec, fmt.Errorf("cannot start %s confined: it is outside the project; name a program on PATH", command.Command.Executable)
 	}

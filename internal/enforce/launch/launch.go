@@ -17,7 +17,7 @@ import (
 	"sync"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/proxy"
@@ -158,7 +158,7 @@ func (p *Prepared) prepare(build func() (sandbox.Spec, error)) (_ *Prepared, err
 	if p.private, err = filepath.Abs(p.private); err != nil {
 		return nil, err
 	}
-	p.private = place.Real(p.private)
+	p.private = workdir.Real(p.private)
 	spec, err := build()
 	if err != nil {
 		return nil, err

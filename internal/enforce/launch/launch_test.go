@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/snapshot"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
@@ -41,7 +41,7 @@ func newBench(t *testing.T, source string) *bench {
 	t.Setenv("TMPDIR", t.TempDir())
 	b := &bench{T: t}
 	var err error
-	b.script.Place, err = place.Find(filepath.Join(root, "app"))
+	b.script.Place, err = workdir.Find(filepath.Join(root, "app"))
 	b.must(err)
 	b.gate, err = policy.Open(policy.Options{Dir: b.script.Place.Dir})
 	b.must(err)

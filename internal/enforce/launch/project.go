@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/programs"
 )
 
-func finderAt(where place.Place) programs.Finder {
+func finderAt(where workdir.Place) programs.Finder {
 	finder := programs.Finder{Getenv: os.Getenv, Home: where.Home, Project: where.Dir, Untrusted: where.Project}
 	if finder.Home == "" {
 		finder.Home = accountHome()
@@ -26,11 +26,11 @@ func accountHome() string {
 	if err != nil || !filepath.IsAbs(account.HomeDir) {
 		return ""
 	}
-	return place.Real(account.HomeDir)
+	return workdir.Real(account.HomeDir)
 }
 
 // grantProject gives the spec the project scope at where.Dir, if the access has it, and reports whether it does.
-func (p *Prepared) grantProject(spec *sandbox.Spec, where place.Place, protect []string) (bool, error) {
+func (p *Prepared) grantProject(spec *sandbox.Spec, where workdir.Place, protect []string) (bool, error) {
 	writes := slices.Contains(p.access.Write, scopeProject)
 	if !writes && !slices.Contains(p.access.Read, scopeProject) {
 		return false, nil
@@ -55,7 +55,7 @@ func (p *Prepared) grantProject(spec *sandbox.Spec, where place.Place, protect [
 			p.absent = append(p.absent, name)
 		}
 	}
-	spec.Protect = append(spec.Protect, ledTo(spec.Protect, where.Dir)...)
+	spec.Protect = append(spec.Protect, linkTargets(spec.Protect, where.Dir)...)
 	if self, err := os.Executable(); err == nil {
 		spec.Protect = append(spec.Protect, self)
 	}
@@ -63,8 +63,8 @@ func (p *Prepared) grantProject(spec *sandbox.Spec, where place.Place, protect [
 }
 
 // holdsHome goes by the account as well as by HOME, which a caller may have moved or unset.
-func holdsHome(where place.Place) bool {
-	return where.Dir == filepath.Dir(where.Dir) || place.Within(where.Home, where.Dir) || place.Within(accountHome(), where.Dir)
+func holdsHome(where workdir.Place) bool {
+	return where.Dir == filepath.Dir(where.Dir) || workdir.Within(where.Home, where.Dir) || workdir.Within(accountHome(), where.Dir)
 }
 
 func (p *Prepared) nameSettingsGap() {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // linkDepth reaches the links that matter in a protected folder, such as .claude/skills/NAME and .git/hooks/NAME.
@@ -30,7 +30,7 @@ func protectedFiles() []string {
 
 // settingsAround lists the settings that belong to the folders above the working folder, or to the user.
 // The working folder can lie in one of them, or hold one.
-func settingsAround(where place.Place) (paths []string) {
+func settingsAround(where workdir.Place) (paths []string) {
 	names := slices.Concat(protectedFolders(), protectedFiles(), []string{".copilot", ".config/opencode"})
 	for below := where.Dir; below != filepath.Dir(below); below = filepath.Dir(below) {
 		for _, name := range names {
@@ -45,12 +45,12 @@ func settingsAround(where place.Place) (paths []string) {
 		}
 	}
 	// Harnesses keep worktrees below their settings, and those are projects like any other.
-	return slices.DeleteFunc(paths, func(path string) bool { return place.Within(filepath.Dir(where.Repo), place.Real(path)) })
+	return slices.DeleteFunc(paths, func(path string) bool { return workdir.Within(filepath.Dir(where.Repo), workdir.Real(path)) })
 }
 
-// ledTo lists what protected paths keep elsewhere: the links in them, and the folder that a .git file names.
+// linkTargets lists what protected paths keep elsewhere: the links in them, and the folder that a .git file names.
 // One that leads to the working folder itself is left out, as that is what the caller chose to have written.
-func ledTo(protected []string, dir string) (paths []string) {
+func linkTargets(protected []string, dir string) (paths []string) {
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(protected))) {
 		paths = append(paths, linksIn(path, linkDepth)...)
 		if filepath.Base(path) != ".git" {
@@ -58,10 +58,10 @@ func ledTo(protected []string, dir string) (paths []string) {
 		}
 		content, _ := textfile.Read(path, 4096)
 		if folder, found := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: "); found {
-			paths = append(paths, place.Place{}.From(filepath.Dir(path), folder))
+			paths = append(paths, workdir.Place{}.From(filepath.Dir(path), folder))
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return place.Within(dir, place.Real(path)) })
+	return slices.DeleteFunc(paths, func(path string) bool { return workdir.Within(dir, workdir.Real(path)) })
 }
 
 func linksIn(folder string, depth int) (links []string) {

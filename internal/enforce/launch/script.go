@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/snapshot"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/lock"
@@ -30,7 +30,7 @@ type Script struct {
 	Input []byte
 	// Access is all that the run gets.
 	Access facts.Access
-	Place  place.Place
+	Place  workdir.Place
 	// Protect adds to the paths that stay read-only in a writable project.
 	Protect []string
 	// Level, if set, is the only level of confinement to try.
@@ -53,7 +53,7 @@ func (s *Script) file() (string, error) {
 		return "", fmt.Errorf("%s declares no entry; %s", s.Skill.ID, s.choices())
 	}
 	name := path.Clean(filepath.ToSlash(asked))
-	if resolved := place.Real(s.Place.Abs(asked)); s.Path != "" && !s.has(name) && place.Within(resolved, s.Skill.Path) {
+	if resolved := workdir.Real(s.Place.Abs(asked)); s.Path != "" && !s.has(name) && workdir.Within(resolved, s.Skill.Path) {
 		name = filepath.ToSlash(strings.TrimPrefix(resolved, s.Skill.Path+string(filepath.Separator)))
 	}
 	switch {
@@ -126,7 +126,7 @@ func (p *Prepared) scriptSpec(script *Script, file string) (spec sandbox.Spec, e
 	} else {
 		spec.Read = append(spec.Read, copied)
 	}
-	if inProject && place.Within(script.Skill.Path, script.Place.Dir) {
+	if inProject && workdir.Within(script.Skill.Path, script.Place.Dir) {
 		linkNodeModules(&spec, script.Place.Dir, filepath.Dir(copied))
 	}
 	for _, file := range script.Skill.Files {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 const callTimeout = time.Minute
@@ -53,7 +53,7 @@ func AddTool[In, Out any](s *Server, name, description string, answer func(conte
 			}
 		}()
 		if out, err = answer(ctx, in); err != nil {
-			err = errors.New(plain.Text(err.Error()))
+			err = errors.New(escape.Text(err.Error()))
 		}
 		return nil, out, err
 	})

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -39,13 +39,13 @@ type Location struct {
 
 // inert makes visible any text that a skill hid in its names.
 func (l Location) inert() Location {
-	safe := Location{ID: plain.Line(l.ID), Path: plain.Line(l.Path), Tier: l.Tier, Harnesses: []facts.Harness{}}
+	safe := Location{ID: escape.Line(l.ID), Path: escape.Line(l.Path), Tier: l.Tier, Harnesses: []facts.Harness{}}
 	for _, harness := range l.Harnesses {
-		harness.ID = plain.Line(harness.ID)
+		harness.ID = escape.Line(harness.ID)
 		safe.Harnesses = append(safe.Harnesses, harness)
 	}
 	for _, path := range l.Hides {
-		safe.Hides = append(safe.Hides, plain.Line(path))
+		safe.Hides = append(safe.Hides, escape.Line(path))
 	}
 	return safe
 }
@@ -150,7 +150,7 @@ func summarise(result *decision.Result) checkOutput {
 		More:         max(0, len(findings)-maxItems),
 	}
 	for i, finding := range out.Findings {
-		finding.Message, finding.File, finding.Remedy = plain.Line(finding.Message), plain.Line(finding.File), plain.Line(finding.Remedy)
+		finding.Message, finding.File, finding.Remedy = escape.Line(finding.Message), escape.Line(finding.File), escape.Line(finding.Remedy)
 		out.Findings[i] = finding
 	}
 	for _, candidate := range result.Candidates {
@@ -194,8 +194,8 @@ func (t skillTools) explain(ctx context.Context, in explainInput) (explainOutput
 }
 
 func evidence(skill *facts.Skill) (lines []string) {
-	say := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
-	say("%s, %s, in the %s tier", skill.Kind, plain.Count(len(skill.Files), "file"), skill.Tier)
+	say := func(format string, args ...any) { lines = append(lines, escape.Line(fmt.Sprintf(format, args...))) }
+	say("%s, %s, in the %s tier", skill.Kind, escape.Count(len(skill.Files), "file"), skill.Tier)
 	for _, pin := range first(skill.Pins) {
 		say("%s %s: %s", pin.Source, pin.File, pin.Status)
 	}
@@ -233,10 +233,10 @@ func (t skillTools) status(ctx context.Context, _ struct{}) (statusOutput, error
 		Rules: len(policy.Rules), Waivers: len(policy.Waivers),
 	}
 	if err != nil {
-		out.Error = plain.Text(err.Error())
+		out.Error = escape.Text(err.Error())
 	}
 	for _, notice := range notices {
-		out.Notices = append(out.Notices, plain.Line(notice))
+		out.Notices = append(out.Notices, escape.Line(notice))
 	}
 	return out, nil
 }

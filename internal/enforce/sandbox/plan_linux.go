@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/proxy"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/stage"
 )
@@ -84,7 +84,7 @@ func (j *job) resolve(paths *walker, asked []stage.Grant) []stage.Grant {
 	rights := map[string]stage.Right{}
 	for _, grant := range asked {
 		// No link, in a virtual environment for one, may turn a grant into the home folder.
-		if resolved, exists := paths.real(grant.Path); exists && !place.Within(j.Finder.Home, resolved) {
+		if resolved, exists := paths.real(grant.Path); exists && !workdir.Within(j.Finder.Home, resolved) {
 			rights[resolved] |= grant.Rights
 		}
 	}
@@ -105,7 +105,7 @@ func (j *job) resolve(paths *walker, asked []stage.Grant) []stage.Grant {
 // nearest finds the deepest of some sorted grants that holds path.
 func nearest(grants []stage.Grant, path string) (stage.Grant, bool) {
 	for _, grant := range slices.Backward(grants) {
-		if place.Within(path, grant.Path) {
+		if workdir.Within(path, grant.Path) {
 			return grant, true
 		}
 	}
@@ -133,7 +133,7 @@ func (j *job) protect(plan *stage.Plan, paths *walker) {
 		return
 	}
 	plan.Project, _ = paths.real(j.Project)
-	inside := func(path string) bool { return path != plan.Project && place.Within(path, plan.Project) }
+	inside := func(path string) bool { return path != plan.Project && workdir.Within(path, plan.Project) }
 	protected := slices.Concat(j.Protect, j.needs.Environments)
 	for _, grant := range slices.Concat(j.needs.Grants, plan.Grants) {
 		if _, exists := paths.real(grant.Path); exists && grant.Rights&stage.Write == 0 {

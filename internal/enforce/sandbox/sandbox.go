@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/programs"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/proxy"
@@ -215,7 +215,7 @@ func (j *job) findPrograms() error {
 
 func (j *job) checkProject() error {
 	for _, path := range j.Protect {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil && place.Within(j.Project, resolved) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && workdir.Within(j.Project, resolved) {
 			return fmt.Errorf("the working folder is inside %s, which scripts may not change; run from another folder", path)
 		}
 	}

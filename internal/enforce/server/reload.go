@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 const (
@@ -42,7 +42,7 @@ func (s *Server) Reload(ctx context.Context) {
 	s.metrics.reloaded(err)
 	if err != nil {
 		s.policy.Store(&loadedPolicy{gate: last.gate, at: last.at, files: files, failure: err})
-		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.PolicyDigest(), plain.Text(err.Error()))
+		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.PolicyDigest(), escape.Text(err.Error()))
 		return
 	}
 	s.policy.Store(&loadedPolicy{gate: gate, at: time.Now(), files: files})

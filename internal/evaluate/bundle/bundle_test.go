@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/signkey"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/dev/testsign"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
@@ -95,7 +95,7 @@ func TestPullOverHTTPS(t *testing.T) {
 	defer server.Close()
 
 	pull := func(path string, transport http.RoundTripper) error {
-		p := Pull{Source: server.URL + path, Kind: config.User, Dir: filepath.Join(top, "layer"), Where: place.Place{Dir: top}, Now: time.Now(), Transport: transport}
+		p := Pull{Source: server.URL + path, Kind: config.User, Dir: filepath.Join(top, "layer"), Where: workdir.Place{Dir: top}, Now: time.Now(), Transport: transport}
 		_, err := p.Do(t.Context())
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -54,7 +54,7 @@ func serveWithOPA(t *testing.T, packed []byte) string {
 
 func askOPA(t *testing.T, address string, input *decision.Input) decision.Decision {
 	t.Helper()
-	whole.Fill(input)
+	jsonutil.Fill(input)
 	response, err := http.Post(address, "application/json", bytes.NewReader(must(json.Marshal(map[string]any{"input": input}))))
 	if err != nil {
 		t.Fatal(err)

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 )
@@ -23,7 +23,7 @@ type Pull struct {
 	Source string
 	// Kind is config.Organisation or config.User, and Dir that layer's folder.
 	Kind, Dir string
-	Where     place.Place
+	Where     workdir.Place
 	Now       time.Time
 	// Transport is nil for the default one.
 	Transport http.RoundTripper

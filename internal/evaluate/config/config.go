@@ -15,7 +15,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -38,7 +38,7 @@ type Options struct {
 
 // Config is the merged configuration.
 type Config struct {
-	place.Place
+	workdir.Place
 	// Layers run from the highest to the lowest.
 	Layers []*Layer
 	// Notices name each setting that was ignored, and why.
@@ -61,11 +61,11 @@ type Config struct {
 
 // OrganisationFolder is fixed, so that no user's process can move it.
 func OrganisationFolder() string {
-	return place.SystemFolder("/etc/skillvisa", "/Library/Application Support/skillvisa", `C:\ProgramData\skillvisa`)
+	return workdir.SystemFolder("/etc/skillvisa", "/Library/Application Support/skillvisa", `C:\ProgramData\skillvisa`)
 }
 
 // UserFolder is the user's layer, or "" if there is no home folder.
-func UserFolder(where place.Place) string {
+func UserFolder(where workdir.Place) string {
 	base := os.Getenv("XDG_CONFIG_HOME")
 	switch {
 	case base != "":
@@ -78,7 +78,7 @@ func UserFolder(where place.Place) string {
 
 // Load reads and merges every layer.
 func Load(options Options) (*Config, error) {
-	where, err := place.Find(options.Dir)
+	where, err := workdir.Find(options.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (c *Config) addFolder(kind, dir string) error {
 	}
 	// A folder named twice counts once, in its higher place.
 	if err == nil && slices.ContainsFunc(c.Layers, func(l *Layer) bool {
-		return (l.Kind == PolicyFlag) == (kind == PolicyFlag) && place.Real(l.Dir) == place.Real(dir) && (l.Restricted == "" || c.Locked || kind != Flag)
+		return (l.Kind == PolicyFlag) == (kind == PolicyFlag) && workdir.Real(l.Dir) == workdir.Real(dir) && (l.Restricted == "" || c.Locked || kind != Flag)
 	}) {
 		return nil
 	}
@@ -202,7 +202,7 @@ func (c *Config) restriction(l *Layer) string {
 		return "the organisation's policy is locked"
 	case l.Kind == Project && !trusted():
 		return "a project may only tighten policy, unless a higher layer lists it under trusted_projects"
-	case l.Kind == User && (c.InProject(place.Real(l.Dir)) || c.InProject(l.Dir)) && !trusted():
+	case l.Kind == User && (c.InProject(workdir.Real(l.Dir)) || c.InProject(l.Dir)) && !trusted():
 		return "the user's layer lies inside the project, so it may only tighten policy"
 	}
 	return ""
@@ -212,11 +212,11 @@ func samePath(a, b string) bool {
 	if runtime.GOOS == "linux" {
 		return a == b
 	}
-	return place.Same(a, b)
+	return workdir.Same(a, b)
 }
 
 // Resolve makes a path in a layer's settings real and absolute.
-func (c *Config) Resolve(l *Layer, path string) string { return place.Real(c.From(l.Dir, path)) }
+func (c *Config) Resolve(l *Layer, path string) string { return workdir.Real(c.From(l.Dir, path)) }
 
 // Machine lists the harnesses' roots together with the configured ones.
 func (c *Config) Machine(only string) (*harness.Machine, error) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/suggest"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -80,7 +80,7 @@ type Effective struct {
 func (e *Effective) Describe() decision.Policy {
 	d := &e.Document
 	described := decision.Policy{Digest: d.PolicyDigest, Profile: d.Profile, Mode: d.Mode, Rules: slices.Clone(e.Rules), Waivers: slices.Clone(d.Waivers)}
-	whole.Fill(&described)
+	jsonutil.Fill(&described)
 	return described
 }
 
@@ -115,7 +115,7 @@ func (c *Config) Apply(definitions []Definition, digest string) (*Effective, err
 		rule := c.level(byID[id])
 		e.Rules = append(e.Rules, rule)
 		if group, name, _ := strings.Cut(id, "."); rule.Applies {
-			observe := observer != nil && !byID[id].Consent && c.shield(byID[id], observer) == ""
+			observe := observer != nil && !byID[id].Consent && c.whyProtected(byID[id], observer) == ""
 			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, rule.Remedy}
 		}
 	}
@@ -160,8 +160,8 @@ func (c *Config) observer() *Layer {
 	return observer
 }
 
-// shield says why a layer may not lower, waive, postpone or merely observe a rule. It is empty if the layer may.
-func (c *Config) shield(rule Definition, l *Layer) string {
+// whyProtected says why a layer may not lower, waive, postpone or merely observe a rule. It is empty if the layer may.
+func (c *Config) whyProtected(rule Definition, l *Layer) string {
 	switch {
 	case rule.Final:
 		return "nothing lifts " + rule.ID
@@ -205,7 +205,7 @@ func (c *Config) level(definition Definition) decision.Rule {
 		lowers := setting.Level == "off" && rule.Level != "off" || setting.Level == decision.Warn && rule.Level != "off" && rule.Level != decision.Warn
 		alreadyWarns := rule.Level == decision.Warn || rule.Level == "off"
 		postpones := string(setting.Starts) > rule.Starts && !alreadyWarns
-		if why := c.shield(definition, l); why != "" && (lowers || postpones) {
+		if why := c.whyProtected(definition, l); why != "" && (lowers || postpones) {
 			c.Ignore(l, "rules."+rule.ID, why)
 			continue
 		}
@@ -225,7 +225,7 @@ func (c *Config) waivers(byID map[string]Definition) []decision.Waiver {
 			continue
 		}
 		for _, w := range l.Settings.Waivers {
-			if why := c.shield(byID[w.Rule], l); why != "" {
+			if why := c.whyProtected(byID[w.Rule], l); why != "" {
 				c.Notices = append(c.Notices, fmt.Sprintf("%s: the waiver is ignored: %s", l.At(w.Line), why))
 				continue
 			}

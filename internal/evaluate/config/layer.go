@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -144,7 +144,7 @@ func (l *Layer) readSettings() error {
 
 // checkConfined keeps a cloned repository from having one of the user's files parsed, and so quoted in an error.
 func (l *Layer) checkConfined(path string) error {
-	if l.confine == "" || place.Within(place.Real(path), l.confine) {
+	if l.confine == "" || workdir.Within(workdir.Real(path), l.confine) {
 		return nil
 	}
 	return fmt.Errorf("%s leads outside the project; put a copy in place of the link, or name the layer with --config", path)

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 // Link ties an entry to the one before it.
@@ -41,7 +41,7 @@ func seal(entry *Entry) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	covered := bytes.TrimSuffix(plain.JSON(encoded), []byte("}}"))
+	covered := bytes.TrimSuffix(escape.JSON(encoded), []byte("}}"))
 	return fmt.Appendf(covered, "%s%q}}\n", hashKey, hashOf(covered)), nil
 }
 

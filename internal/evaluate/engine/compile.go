@@ -59,7 +59,7 @@ func (p *Program) Compile(prints bool) (*Engine, error) {
 		return nil, err
 	}
 	for _, m := range p.modules {
-		e.asksAll = e.asksAll || m.layer != nil && slices.ContainsFunc(m.reads, func(h holding) bool {
+		e.asksAll = e.asksAll || m.layer != nil && slices.ContainsFunc(m.reads, func(h dataRef) bool {
 			return overlap(h.path, []string{"config", "rules"}) || overlap(h.path, []string{"skillvisa", "decision"})
 		})
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 )
 
-// holding is a part of the data tree that a layer defines or reads.
-type holding struct {
+// dataRef is a part of the data tree that a layer defines or reads.
+type dataRef struct {
 	path     []string
 	layer    *config.Layer
 	location *ast.Location
@@ -25,7 +25,7 @@ type holding struct {
 // files, so one more "exempt if true" in a lower layer would otherwise open a higher layer's rule.
 // The modules must be in layer order.
 func checkIsolation(modules []*module) error {
-	var held []holding
+	var held []dataRef
 	for _, m := range modules {
 		if m.layer != nil {
 			if err := checkPackage(m, held); err != nil {
@@ -33,7 +33,7 @@ func checkIsolation(modules []*module) error {
 			}
 			held = append(held, m.reads...)
 		}
-		held = append(held, holding{m.pkg, m.layer, m.declaration(), "defines", false})
+		held = append(held, dataRef{m.pkg, m.layer, m.declaration(), "defines", false})
 	}
 	return nil
 }
@@ -46,7 +46,7 @@ func checkData(c *config.Config, modules []*module) error {
 				continue
 			}
 			for _, m := range modules {
-				i := slices.IndexFunc(m.reads, func(h holding) bool { return overlap(h.path, []string{"config", "data", key}) })
+				i := slices.IndexFunc(m.reads, func(h dataRef) bool { return overlap(h.path, []string{"config", "data", key}) })
 				if i >= 0 && m.layer.Kind == config.Organisation {
 					return fmt.Errorf("%s: the organisation's rule at %s reads data.%s, so only the organisation can set it; remove or rename the key",
 						l.At(0), at(m.reads[i].location), key)
@@ -57,7 +57,7 @@ func checkData(c *config.Config, modules []*module) error {
 	return nil
 }
 
-func checkPackage(m *module, held []holding) error {
+func checkPackage(m *module, held []dataRef) error {
 	where, path := at(m.declaration()), m.pkg
 	if slices.Contains([]string{"skillvisa", "config", "system"}, path[0]) {
 		return fmt.Errorf("%s: packages under %s are reserved; put rules in rules.<group>.<name>, and helpers in a package such as lib.acme", where, path[0])
@@ -80,14 +80,14 @@ func checkPackage(m *module, held []holding) error {
 }
 
 // reads lists the parts of the data tree that a module refers to, by their constant prefixes.
-func reads(m *module) []holding {
+func reads(m *module) []dataRef {
 	imports := map[ast.Var]ast.Ref{ast.DefaultRootDocument.Value.(ast.Var): ast.DefaultRootRef}
 	for _, imported := range m.parsed.Imports {
 		if ref, ok := imported.Path.Value.(ast.Ref); ok && ref.HasPrefix(ast.DefaultRootRef) {
 			imports[imported.Name()] = ref
 		}
 	}
-	var held []holding
+	var held []dataRef
 	var locals ast.VarSet
 	var visit func(node any) bool
 	visit = func(node any) bool {
@@ -104,7 +104,7 @@ func reads(m *module) []holding {
 			return false
 		}
 		if base, ok := imports[head]; ok {
-			held = append(held, holding{append(groundPath(base), groundPath(ref)...), m.layer, term.Location, "reads", locals.Contains(head)})
+			held = append(held, dataRef{append(groundPath(base), groundPath(ref)...), m.layer, term.Location, "reads", locals.Contains(head)})
 		}
 		for _, part := range ref[1:] {
 			ast.NewGenericVisitor(visit).Walk(part)

@@ -24,7 +24,7 @@ type module struct {
 	layer *config.Layer
 	// pkg holds the parts of the package's name, and reads the parts of the data tree that the module refers to.
 	pkg   []string
-	reads []holding
+	reads []dataRef
 
 	// parsed is set by parse. Built-in modules are parsed only once they are needed.
 	parsed *ast.Module
@@ -39,19 +39,19 @@ func modulesOf(layer *config.Layer, texts map[string]string) []*module {
 		if layer != nil {
 			m.path = layer.ModulePath(name)
 		} else {
-			m.skim()
+			m.scanImports()
 		}
 		modules = append(modules, m)
 	}
 	return modules
 }
 
-// skim relies on built-in Rego lying in a folder named for its package, and importing what it uses of other packages.
-func (m *module) skim() {
+// scanImports relies on built-in Rego lying in a folder named for its package, and importing what it uses of other packages.
+func (m *module) scanImports() {
 	m.pkg = strings.Split(path.Dir(m.name), "/")
 	for line := range strings.Lines(m.text) {
 		if imported, ok := strings.CutPrefix(line, "import data."); ok {
-			m.reads = append(m.reads, holding{path: strings.Split(strings.Fields(imported)[0], ".")})
+			m.reads = append(m.reads, dataRef{path: strings.Split(strings.Fields(imported)[0], ".")})
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (m *module) parse() error {
 
 // parseAll returns the parsed modules by path.
 func parseAll(modules []*module) (map[string]*ast.Module, error) {
-	if err := parallel.Try(len(modules), func(i int) error { return modules[i].parse() }); err != nil {
+	if err := parallel.ForEachErr(len(modules), func(i int) error { return modules[i].parse() }); err != nil {
 		return nil, err
 	}
 	parsed := map[string]*ast.Module{}

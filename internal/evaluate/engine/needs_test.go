@@ -41,7 +41,7 @@ func TestSkimmingAgreesWithParsing(t *testing.T) {
 			t.Errorf("%s does not lie in the folder of %s", m.path, parsed.Package)
 		}
 		for _, read := range reads(&module{parsed: parsed}) {
-			imported := slices.ContainsFunc(m.reads, func(h holding) bool { return overlap(h.path, read.path) })
+			imported := slices.ContainsFunc(m.reads, func(h dataRef) bool { return overlap(h.path, read.path) })
 			if !imported && read.path[0] != "config" && !m.isRouter() {
 				t.Errorf("%s uses data.%s without importing it", at(read.location), strings.Join(read.path, "."))
 			}

@@ -82,7 +82,7 @@ func (r *Replay) flush(ctx context.Context) error {
 	batch := r.pending
 	r.pending = nil
 	decisions := make([][2]decision.Decision, len(batch))
-	err := parallel.Try(len(batch), func(i int) (err error) {
+	err := parallel.ForEachErr(len(batch), func(i int) (err error) {
 		for side, policy := range []*engine.Engine{r.present, r.candidate} {
 			input := &decision.Input{Skill: asSeenBy(policy, batch[i].skill), Request: r.request}
 			if decisions[i][side], err = policy.Decide(ctx, input); err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
@@ -44,7 +44,7 @@ func NewDiff(skill *facts.Skill, approvals []lock.Approval, store Store) (*Diff,
 	since, ok := baseline(skill.Pins)
 	if !ok {
 		return nil, fmt.Errorf("%s has no approval, receipt or lock to compare it with; once you have reviewed it, run skillvisa approve %s --reason TEXT",
-			skill.ID, plain.ShellWord(skill.Path))
+			skill.ID, escape.ShellWord(skill.Path))
 	}
 	if since.Status == pins.Unverifiable {
 		return nil, fmt.Errorf("cannot compare %s: %s", skill.ID, since.Detail)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -12,7 +12,7 @@ import (
 // Text words the diff for a terminal: access gained, then the files, then the patches.
 func (d *Diff) Text() string {
 	var out strings.Builder
-	line := func(format string, args ...any) { out.WriteString(plain.Line(fmt.Sprintf(format, args...)) + "\n") }
+	line := func(format string, args ...any) { out.WriteString(escape.Line(fmt.Sprintf(format, args...)) + "\n") }
 	approved := d.Since.Source == pins.SourceApproval
 	since := fmt.Sprintf("its %s record in %s", d.Since.Source, d.Since.File)
 	if approved {
@@ -54,7 +54,7 @@ func (d *Diff) Text() string {
 		if line(""); patch.Note != "" {
 			line("%s %s", patch.Path, patch.Note)
 		}
-		out.WriteString(plain.Text(patch.Unified))
+		out.WriteString(escape.Text(patch.Unified))
 	}
 	return out.String()
 }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -66,7 +66,7 @@ func read(dir string, secrets []string) (*Skill, error) {
 		return nil, errors.New("it holds neither SKILL.md nor skill.py; name each skill's own folder")
 	}
 	for _, secret := range secrets {
-		if path, err := filepath.Abs(secret); err == nil && secret != "" && place.Within(place.Real(path), place.Real(abs)) {
+		if path, err := filepath.Abs(secret); err == nil && secret != "" && workdir.Within(workdir.Real(path), workdir.Real(abs)) {
 			if _, err := os.Stat(path); err == nil {
 				return nil, fmt.Errorf("%s lies inside it, and would be published with it; move that file out", secret)
 			}

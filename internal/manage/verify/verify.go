@@ -76,7 +76,7 @@ func Folders(records *pins.Records, dirs []string, newer []pack.Skill) *Report {
 	}
 	paths := slices.Sorted(maps.Keys(found.skills))
 	results, errs := make([]Result, len(paths)), make([]error, len(paths))
-	parallel.Spread(len(paths), func(i int) { results[i], errs[i] = examine(records, found.skills[paths[i]]) })
+	parallel.ForEach(len(paths), func(i int) { results[i], errs[i] = examine(records, found.skills[paths[i]]) })
 
 	report := &Report{Schema: Schema, Results: []Result{}, Errors: []string{}}
 	sources := map[string]string{}

@@ -35,7 +35,7 @@ func Merge(paths []string, options MergeOptions) *Inventory {
 	files, failures := Files(paths)
 	m := merger{verify: options.Verify, latest: map[string]*loaded{}, memo: newMemo()}
 	errs := make([]error, len(files))
-	parallel.Spread(len(files), func(i int) { errs[i] = m.load(files[i]) })
+	parallel.ForEach(len(files), func(i int) { errs[i] = m.load(files[i]) })
 	for i, err := range errs {
 		if err != nil {
 			failures = append(failures, Failure{files[i], strings.TrimPrefix(err.Error(), files[i]+": ")})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -21,7 +21,7 @@ func (p *Printer) Result(result *decision.Result) {
 	}
 	skill := result.Skill
 	heading := fmt.Sprintf("%s (%s) %s", skill.ID, skill.Tier, p.Path(skill.Path))
-	p.write(p.paint(result.Decision.Verdict()) + "  " + plain.Line(strings.TrimSpace(heading)) + "\n")
+	p.write(p.paint(result.Decision.Verdict()) + "  " + escape.Line(strings.TrimSpace(heading)) + "\n")
 	p.Findings(result.Decision.Findings)
 }
 
@@ -32,7 +32,7 @@ func (p *Printer) Findings(findings []decision.Finding) {
 		if finding.Waived {
 			level = "waived"
 		}
-		p.write("  " + p.paint(level) + " " + plain.Line(finding.Rule+": "+Describe(finding)) + "\n")
+		p.write("  " + p.paint(level) + " " + escape.Line(finding.Rule+": "+Describe(finding)) + "\n")
 		repeated := i+1 < len(findings) && findings[i+1].Remedy == finding.Remedy
 		if finding.Remedy != "" && !finding.Waived && !repeated {
 			p.Line("       fix: %s", finding.Remedy)
@@ -81,7 +81,7 @@ func (p *Printer) Report(report *decision.Report) {
 		}
 	}
 	s := report.Summary
-	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", plain.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
+	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", escape.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
 	if report.Policy.Mode == "observe" {
 		observed := 0
 		for _, result := range report.Results {
@@ -89,6 +89,6 @@ func (p *Printer) Report(report *decision.Report) {
 				observed++
 			}
 		}
-		p.Line("OBSERVE MODE: %s allowed above would be denied if policy were enforced.", plain.Count(observed, "skill"))
+		p.Line("OBSERVE MODE: %s allowed above would be denied if policy were enforced.", escape.Count(observed, "skill"))
 	}
 }

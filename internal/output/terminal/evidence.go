@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -28,7 +28,7 @@ func (p *Printer) Fields(fields [][2]string) {
 			label = ""
 		}
 		last = field[0]
-		for _, line := range wrap(plain.Line(field[1]), p.width-width-4) {
+		for _, line := range wrap(escape.Line(field[1]), p.width-width-4) {
 			p.write(fmt.Sprintf("  %-*s  %s\n", width, label, line))
 			label = ""
 		}
@@ -49,7 +49,7 @@ func (p *Printer) Evidence(result *decision.Result) {
 	fields := [][2]string{
 		{"path", p.Path(s.Path)},
 		{"tier", s.Tier + ", " + root},
-		{"content", fmt.Sprintf("%s, %s, %d bytes", s.Kind, plain.Count(len(s.Files), "file"), size)},
+		{"content", fmt.Sprintf("%s, %s, %d bytes", s.Kind, escape.Count(len(s.Files), "file"), size)},
 		{"digest", s.Digest},
 		{"version", s.Manifest.Version},
 		{"license", s.Manifest.License},

@@ -14,14 +14,14 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 	"golang.org/x/term"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // Printer writes to one stream. After a failed write it does nothing more, and Err says why.
 type Printer struct {
 	w      io.Writer
-	where  place.Place
+	where  workdir.Place
 	colour bool
 	// width is 0 where there is no terminal to fit.
 	width int
@@ -29,7 +29,7 @@ type Printer struct {
 }
 
 // New returns a Printer for w. It uses colour only if w is a terminal and NO_COLOR is not set. Paths are shortened from where.
-func New(w io.Writer, where place.Place) *Printer {
+func New(w io.Writer, where workdir.Place) *Printer {
 	p := &Printer{w: w, where: where}
 	if file, ok := w.(*os.File); ok && Is(w) {
 		p.width, _, _ = term.GetSize(int(file.Fd()))
@@ -58,7 +58,7 @@ func (p *Printer) write(text string) {
 
 // Line prints one line, with any control character in it escaped.
 func (p *Printer) Line(format string, args ...any) {
-	p.write(plain.Line(fmt.Sprintf(format, args...)) + "\n")
+	p.write(escape.Line(fmt.Sprintf(format, args...)) + "\n")
 }
 
 // Path shortens a path for display.
@@ -93,7 +93,7 @@ func (p *Printer) Table(header []string, rows [][]string) {
 	for _, row := range append([][]string{header}, rows...) {
 		row = slices.Clone(row)
 		for i := range row {
-			row[i] = plain.Line(row[i])
+			row[i] = escape.Line(row[i])
 			widths[i] = max(widths[i], displayWidth(row[i]))
 		}
 		cells = append(cells, row)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 func TestTableFitsAndLosesNothing(t *testing.T) {
@@ -32,7 +32,7 @@ func TestTableFitsAndLosesNothing(t *testing.T) {
 func TestOnlyOurOwnColourReachesTheTerminal(t *testing.T) {
 	for _, colour := range []bool{true, false} {
 		var out strings.Builder
-		p := New(&out, place.Place{})
+		p := New(&out, workdir.Place{})
 		p.colour = colour
 		p.Table([]string{"VERDICT", "SKILL"}, [][]string{{"deny", "a\x1b[2J\r\u202eb"}})
 		if text := out.String(); strings.Contains(text, "\x1b") != colour || strings.Contains(text, "\x1b[2J") || strings.ContainsAny(text, "\r\u202e") {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 // Capabilities.
@@ -107,10 +107,10 @@ func Quote(vector []string) string {
 	words := make([]string, len(vector))
 	for i, word := range vector {
 		// An equals sign needs quotes only in the first word.
-		if bare := strings.ReplaceAll(word, "=", "-"); i > 0 && plain.ShellWord(bare) == bare {
+		if bare := strings.ReplaceAll(word, "=", "-"); i > 0 && escape.ShellWord(bare) == bare {
 			words[i] = word
 		} else {
-			words[i] = plain.ShellWord(word)
+			words[i] = escape.ShellWord(word)
 		}
 	}
 	return strings.Join(words, " ")

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 )
@@ -47,14 +47,14 @@ type Answer struct {
 func NewAnswer(resolution *repo.Resolution) Answer {
 	if !resolution.Usable() {
 		status, reason := obstacle(resolution)
-		return Answer{Status: status, Reason: plain.Line(reason)}
+		return Answer{Status: status, Reason: escape.Line(reason)}
 	}
 	c := resolution.Command
 	evidence := []Location{}
 	for _, piece := range c.Evidence {
 		evidence = append(evidence, Location{piece.File, piece.Line})
 	}
-	return Answer{resolution.Status, plain.Line(resolution.Reason), &ExportedCommand{
+	return Answer{resolution.Status, escape.Line(resolution.Reason), &ExportedCommand{
 		c.Capability, c.Component, c.Environment, c.Executable, c.Arguments, c.WorkingDirectory, c.Effects, evidence,
 	}}
 }
@@ -104,7 +104,7 @@ func (e *Export) Markdown(w io.Writer) {
 
 // code makes a code span for a table's cell, which text cannot break out of.
 func code(text string) string {
-	text = strings.ReplaceAll(plain.Line(text), "|", `\|`)
+	text = strings.ReplaceAll(escape.Line(text), "|", `\|`)
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -40,7 +40,7 @@ func Unresolved(p *terminal.Printer, resolution *repo.Resolution) {
 	alternatives(p, resolution, true)
 	override := "skillvisa repo override " + resolution.Capability
 	if resolution.Component != "." {
-		override += " --component " + plain.ShellWord(resolution.Component)
+		override += " --component " + escape.ShellWord(resolution.Component)
 	}
 	if slices.ContainsFunc(resolution.Alternatives, func(other repo.Alternative) bool { return other.Component != resolution.Component }) {
 		p.Line("Name one with --component, or record a command for them all: %s -- COMMAND", override)
@@ -139,7 +139,7 @@ func Summary(p *terminal.Printer, summary *repo.Summary) {
 			p.Line("  %s", what)
 		}
 	}
-	p.Line("Wrote %s with %s", p.Path(summary.File), plain.Count(summary.Commands, "command"))
+	p.Line("Wrote %s with %s", p.Path(summary.File), escape.Count(summary.Commands, "command"))
 	for _, resolution := range summary.Ambiguous {
 		Unresolved(p, resolution)
 	}
@@ -163,7 +163,7 @@ func Check(p *terminal.Printer, check *repo.Check) {
 	}
 	unreadable := ""
 	if len(check.Problems) > 0 {
-		unreadable = "; " + plain.Count(len(check.Problems), "file") + " could not be read"
+		unreadable = "; " + escape.Count(len(check.Problems), "file") + " could not be read"
 	}
-	p.Line("%s: %d drifted, %d denied%s", plain.Count(len(check.Commands), "command"), check.Drifted, check.Denied, unreadable)
+	p.Line("%s: %d drifted, %d denied%s", escape.Count(len(check.Commands), "command"), check.Drifted, check.Denied, unreadable)
 }

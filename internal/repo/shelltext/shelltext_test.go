@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 func TestVectorsConvertsPlainCommands(t *testing.T) {
@@ -61,7 +61,7 @@ func TestQuotedWordsComeBackUnchanged(t *testing.T) {
 		for i := range word {
 			word[i] = alphabet[random.IntN(len(alphabet))]
 		}
-		calls, err := Vectors("run " + plain.ShellWord(string(word)))
+		calls, err := Vectors("run " + escape.ShellWord(string(word)))
 		if err != nil || !slices.Equal(calls[0].Words, []string{"run", string(word)}) {
 			t.Fatalf("%q came back as %v, %v", string(word), calls, err)
 		}

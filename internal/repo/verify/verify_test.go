@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -36,7 +36,7 @@ func newBench(t *testing.T, capability, script string) *bench {
 	testkit.Machine(t, nil)
 	b := &bench{root: testkit.Tree(t, map[string]string{"sub/step.sh": script})}
 	b.choice = repo.Choice{Query: repo.Query{Capability: capability}, Words: []string{"sh", "step.sh"}, Dir: "sub"}
-	b.Environ, b.Banner = os.Environ(), terminal.New(&b.banner, place.Place{})
+	b.Environ, b.Banner = os.Environ(), terminal.New(&b.banner, workdir.Place{})
 	b.Stdout, b.Stderr = io.Discard, io.Discard
 	return b
 }

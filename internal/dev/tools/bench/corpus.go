@@ -82,7 +82,7 @@ func writeCorpus(root string, count int, signer *publisher) (string, error) {
 		size.Add(int64(len(content)))
 		return writeFile(path, content)
 	}
-	err := parallel.Try(count, func(i int) error {
+	err := parallel.ForEachErr(count, func(i int) error {
 		dir := filepath.Join(root, skillName(i))
 		for name, content := range skillFiles(i) {
 			if err := write(filepath.Join(dir, name), []byte(content)); err != nil {

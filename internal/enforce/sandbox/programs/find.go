@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // ErrNotFound reports a name that is not on PATH.
@@ -63,12 +63,12 @@ func (f Finder) Find(name string) (string, error) {
 // stands for a whole virtual environment, or leads into the Nix store, does not count.
 func (f Finder) LedAstray(path string) bool {
 	for step := path; f.Untrusted != "" && step != filepath.Dir(step); step = filepath.Dir(step) {
-		if _, err := os.Readlink(step); err != nil || !place.Within(place.Real(filepath.Dir(step)), f.Untrusted) {
+		if _, err := os.Readlink(step); err != nil || !workdir.Within(workdir.Real(filepath.Dir(step)), f.Untrusted) {
 			continue
 		}
-		target := place.Real(step)
+		target := workdir.Real(step)
 		toEnvironment := step != path && exists(target, "pyvenv.cfg")
-		if !place.Within(target, f.Untrusted) && !place.Within(target, "/nix/store") && !toEnvironment {
+		if !workdir.Within(target, f.Untrusted) && !workdir.Within(target, "/nix/store") && !toEnvironment {
 			return true
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/stage"
 )
 
@@ -149,14 +149,14 @@ func (n *Needs) addInstallation(resolved string) {
 }
 
 func (n *Needs) addPrefix(prefix string, rights stage.Right) {
-	if isSystem(prefix) || place.Within(n.Home, prefix) || place.Within(n.Project, prefix) {
+	if isSystem(prefix) || workdir.Within(n.Home, prefix) || workdir.Within(n.Project, prefix) {
 		return
 	}
 	n.grantIn(prefix, rights, "lib", "lib64", "libexec")
 	switch before, _, brewed := strings.Cut(prefix, "/Cellar/"); {
 	case brewed:
 		n.grantIn(before, stage.Load, "Cellar", "opt", "lib", "share")
-	case place.Within(prefix, "/nix/store"):
+	case workdir.Within(prefix, "/nix/store"):
 		n.grant(rights, "/nix/store")
 	case exists(prefix, "conda-meta"):
 		n.grantIn(prefix, stage.Read, "share", "etc/fonts", "ssl/cacert.pem", "ssl/cert.pem", "ssl/openssl.cnf")

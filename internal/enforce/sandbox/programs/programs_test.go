@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox/stage"
 )
@@ -83,7 +83,7 @@ func TestAnInstallationIsItsLibrariesAlone(t *testing.T) {
 		"opt/tool/etc": false, "home/.local/share/keyrings": false, "home/lib": false, "home/project/lib": false, "home/notes/diary": false,
 		"home/key": false,
 	} {
-		if got := slices.ContainsFunc(needs.Grants, func(g stage.Grant) bool { return place.Within(filepath.Join(root, path), g.Path) }); got != want {
+		if got := slices.ContainsFunc(needs.Grants, func(g stage.Grant) bool { return workdir.Within(filepath.Join(root, path), g.Path) }); got != want {
 			t.Errorf("%s: granted = %v", path, got)
 		}
 	}

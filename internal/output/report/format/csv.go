@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
 
@@ -61,7 +61,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // inertCell puts an apostrophe before whatever a spreadsheet could take for a formula. That includes
 // the text after a semicolon, where a spreadsheet in many locales starts a new cell.
 func inertCell(cell string) string {
-	parts := strings.Split(plain.Line(cell), ";")
+	parts := strings.Split(escape.Line(cell), ";")
 	for i, part := range parts {
 		start := strings.TrimLeftFunc(part, func(r rune) bool { return unicode.IsSpace(r) || r == '"' })
 		if strings.IndexAny(start, "=+-@＝＋－＠") == 0 {

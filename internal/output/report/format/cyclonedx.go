@@ -14,7 +14,7 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 	"github.com/google/uuid"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
@@ -78,21 +78,21 @@ func skillComponent(skill *report.Skill, ref string) cdx.Component {
 	const longestVersion = 1024 // the schema's limit
 	f := skill.Facts
 	component := cdx.Component{
-		BOMRef: ref, Type: cdx.ComponentTypeApplication, Name: plain.Line(f.ID), Hashes: bomHashes(f.Digest),
-		Version: fmt.Sprintf("%.*s", longestVersion, plain.Line(f.Manifest.Version)), Description: plain.Line(oneLine(f.Manifest.Description)),
+		BOMRef: ref, Type: cdx.ComponentTypeApplication, Name: escape.Line(f.ID), Hashes: bomHashes(f.Digest),
+		Version: fmt.Sprintf("%.*s", longestVersion, escape.Line(f.Manifest.Version)), Description: escape.Line(oneLine(f.Manifest.Description)),
 		// Only a verified signer is named here: a manifest can claim any publisher.
-		Publisher: plain.Line(strings.Join(skill.Signers(), ", ")),
+		Publisher: escape.Line(strings.Join(skill.Signers(), ", ")),
 	}
 	if f.Manifest.License != "" {
-		component.Licenses = &cdx.Licenses{{License: &cdx.License{Name: plain.Line(f.Manifest.License)}}}
+		component.Licenses = &cdx.Licenses{{License: &cdx.License{Name: escape.Line(f.Manifest.License)}}}
 	}
 	var files []cdx.Component
 	for _, file := range f.Files {
-		files = append(files, cdx.Component{Type: cdx.ComponentTypeFile, Name: plain.Line(file.Path), Hashes: bomHashes(file.SHA256)})
+		files = append(files, cdx.Component{Type: cdx.ComponentTypeFile, Name: escape.Line(file.Path), Hashes: bomHashes(file.SHA256)})
 	}
 	var places []cdx.EvidenceOccurrence
 	for _, c := range skill.Copies {
-		places = append(places, cdx.EvidenceOccurrence{Location: plain.Line(cmp.Or(c.Facts.Path, "no folder")), AdditionalContext: plain.Line(c.Audit.Host)})
+		places = append(places, cdx.EvidenceOccurrence{Location: escape.Line(cmp.Or(c.Facts.Path, "no folder")), AdditionalContext: escape.Line(c.Audit.Host)})
 	}
 	var p properties
 	p.add("verdict", skill.Verdict())
@@ -121,14 +121,14 @@ func requirementComponents(skill *report.Skill) map[string]cdx.Component {
 		p.add("requirement", requirement.Spec)
 		component := cdx.Component{
 			BOMRef: "requirement:" + url.QueryEscape(requirement.Spec), Type: cdx.ComponentTypeLibrary,
-			Name: plain.Line(requirement.Name), Properties: optional(p),
+			Name: escape.Line(requirement.Name), Properties: optional(p),
 		}
 		constraint, _, _ := strings.Cut(requirement.Spec, ";")
 		// A requirement with a URL does not come from the package index.
 		if requirement.Name != "" && !strings.ContainsAny(constraint, "@/") {
 			component.PackageURL = "pkg:pypi/" + url.QueryEscape(strings.ToLower(strings.ReplaceAll(requirement.Name, "_", "-")))
 			if _, version, exact := strings.Cut(constraint, "=="); exact && !strings.ContainsAny(constraint, "*,") && len(version) <= 64 {
-				component.Version = plain.Line(strings.Trim(version, "= )"))
+				component.Version = escape.Line(strings.Trim(version, "= )"))
 				component.PackageURL += "@" + url.QueryEscape(component.Version)
 			}
 		}
@@ -150,7 +150,7 @@ type properties []cdx.Property
 func (p *properties) add(name string, values ...string) {
 	for _, value := range values {
 		if value != "" {
-			*p = append(*p, cdx.Property{Name: "skillvisa:" + name, Value: plain.Line(value)})
+			*p = append(*p, cdx.Property{Name: "skillvisa:" + name, Value: escape.Line(value)})
 		}
 	}
 }

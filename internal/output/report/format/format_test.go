@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/place"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/report/reporttest"
@@ -45,7 +45,7 @@ func wantText(t testing.TB, text string, parts ...string) {
 
 func everyFormat() []Format {
 	return append(All(), Format{"table", true, func(out *bufio.Writer, inventory *report.Inventory) error {
-		p := terminal.New(out, place.Place{})
+		p := terminal.New(out, workdir.Place{})
 		Table(p, inventory)
 		return p.Err()
 	}})

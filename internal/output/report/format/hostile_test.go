@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/report/reporttest"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -65,7 +65,7 @@ func hostileInventories(t testing.TB) map[string]*report.Inventory {
 func wantInert(t testing.TB, name, text string) {
 	t.Helper()
 	for line := range strings.Lines(text) {
-		if plain.Text(line) != line || strings.HasPrefix(strings.TrimSpace(line), "::") && name != "html" {
+		if escape.Text(line) != line || strings.HasPrefix(strings.TrimSpace(line), "::") && name != "html" {
 			t.Fatalf("%s holds a control character or a CI command: %.300q", name, line)
 		}
 	}
@@ -132,7 +132,7 @@ func checkJUnit(t *testing.T, text string) {
 	}
 	must(t, xml.Unmarshal([]byte(text), &suites))
 	want(t, "cases", len(suites.Cases), suites.Tests)
-	wantText(t, suites.Cases[0].Name, plain.Line(hostile))
+	wantText(t, suites.Cases[0].Name, escape.Line(hostile))
 }
 
 func checkHTML(t *testing.T, text string) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
@@ -58,7 +58,7 @@ func sourceHash(source string) string {
 type visibleWriter struct{ io.Writer }
 
 func (w visibleWriter) Write(text []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, plain.Text(string(text)))
+	_, err := io.WriteString(w.Writer, escape.Text(string(text)))
 	return len(text), err
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -122,8 +122,8 @@ func linksIn(harness string, copies []facts.Copy) (links []link) {
 func (e evidence) Provenance() []fact {
 	f := e.Facts
 	return present(
-		fact{"Path", plain.Line(f.Path)},
-		fact{"Source", plain.Line(e.Source())},
+		fact{"Path", escape.Line(f.Path)},
+		fact{"Source", escape.Line(e.Source())},
 		fact{"Harnesses", strings.Join(e.Harnesses(), ", ")},
 		fact{"Signatures", lines(f.Signatures, signatureText)},
 		fact{"Pins", lines(f.Pins, pinText)},
@@ -178,10 +178,10 @@ func (e evidence) Listings() []fact {
 		files = append(files, shortDigest(file.SHA256)+"  "+file.Path)
 	}
 	return present(
-		fact{plain.Count(len(f.Observed), "observation") + " in code and text", lines(f.Observed, func(o facts.Observation) string {
+		fact{escape.Count(len(f.Observed), "observation") + " in code and text", lines(f.Observed, func(o facts.Observation) string {
 			return fmt.Sprintf("%-13s %s  (%s)", o.Capability, o.Value, position(o.File, o.Line))
 		})},
-		fact{plain.Count(len(files), "file"), lines(files, func(file string) string { return file })},
+		fact{escape.Count(len(files), "file"), lines(files, func(file string) string { return file })},
 	)
 }
 
@@ -189,7 +189,7 @@ func (e evidence) Listings() []fact {
 func (e evidence) Locations() string {
 	places := make([]string, len(e.Copies))
 	for i, c := range e.Copies {
-		places[i] = plain.Line(c.Audit.Host + "  " + c.Facts.Path)
+		places[i] = escape.Line(c.Audit.Host + "  " + c.Facts.Path)
 	}
 	return strings.Join(places, "\n")
 }
@@ -201,7 +201,7 @@ func present(all ...fact) []fact {
 func lines[T any](items []T, text func(T) string) string {
 	var all []string
 	for _, item := range items[:min(len(items), evidenceItems)] {
-		all = append(all, plain.Line(text(item)))
+		all = append(all, escape.Line(text(item)))
 	}
 	if len(items) > evidenceItems {
 		all = append(all, fmt.Sprintf("and %d more; the JSON report lists all", len(items)-evidenceItems))
@@ -210,7 +210,7 @@ func lines[T any](items []T, text func(T) string) string {
 }
 
 func words(parts ...string) string {
-	return plain.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+	return escape.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 }
 
 func labelled(label string, items []string) string {

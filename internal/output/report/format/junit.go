@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -40,8 +40,8 @@ func writeJUnit(out *bufio.Writer, inventory *report.Inventory) error {
 		}
 	}
 	for _, failure := range inventory.Unreadable {
-		problem := &junitProblem{Message: plain.Line(failure.Message), Type: "unreadable"}
-		if err := encoder.Encode(junitCase{Class: "skillvisa.audits", Name: plain.Line(failure.File), Error: problem}); err != nil {
+		problem := &junitProblem{Message: escape.Line(failure.Message), Type: "unreadable"}
+		if err := encoder.Encode(junitCase{Class: "skillvisa.audits", Name: escape.Line(failure.File), Error: problem}); err != nil {
 			return err
 		}
 	}
@@ -52,16 +52,16 @@ func writeJUnit(out *bufio.Writer, inventory *report.Inventory) error {
 func junitCaseFor(inventory *report.Inventory, skill *report.Skill) junitCase {
 	// CI systems follow a case by its name, and several skills can have one id.
 	instance := pick(inventory.Fleet(), shortDigest(skill.Facts.Digest), skill.ShortPath())
-	testCase := junitCase{Class: plain.Line("skillvisa." + skill.Facts.Tier), Name: plain.Line(skill.Facts.ID + " (" + instance + ")")}
+	testCase := junitCase{Class: escape.Line("skillvisa." + skill.Facts.Tier), Name: escape.Line(skill.Facts.ID + " (" + instance + ")")}
 	var lines []string
 	for _, variant := range skill.Variants() {
 		if inventory.Fleet() {
-			lines = append(lines, plain.Line("on "+few(20, variant.Hosts())))
+			lines = append(lines, escape.Line("on "+few(20, variant.Hosts())))
 		}
 		for _, finding := range variant.Findings() {
-			lines = append(lines, plain.Line(fmt.Sprintf("%s %s: %s", levelWord(finding), finding.Rule, findingText(finding))))
+			lines = append(lines, escape.Line(fmt.Sprintf("%s %s: %s", levelWord(finding), finding.Rule, findingText(finding))))
 			if advice := cmp.Or(waiverText(finding.Waiver), finding.Remedy); advice != "" {
-				lines = append(lines, "  "+plain.Line(oneLine(advice)))
+				lines = append(lines, "  "+escape.Line(oneLine(advice)))
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func junitCaseFor(inventory *report.Inventory, skill *report.Skill) junitCase {
 	if skill.Decision.Allow {
 		testCase.Output = text
 	} else {
-		testCase.Failure = &junitProblem{Message: plain.Line(skill.Objections()), Type: decision.Deny, Text: text}
+		testCase.Failure = &junitProblem{Message: escape.Line(skill.Objections()), Type: decision.Deny, Text: text}
 	}
 	return testCase
 }

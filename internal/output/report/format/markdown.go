@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
 
@@ -53,7 +53,7 @@ func writeMarkdown(out *bufio.Writer, inventory *report.Inventory) error {
 	section(m, "Hosts not on the current policy", inventory.Outdated(), code)
 	section(m, "Notices", inventory.Notices(), code)
 	m.printf("\n<sub>skillvisa %s · policy %s · %s · %s</sub>\n", code(inventory.Version), code(inventory.Policy.Digest),
-		plain.Count(len(inventory.Hosts()), "host"), inventory.Time.UTC().Format(time.RFC3339))
+		escape.Count(len(inventory.Hosts()), "host"), inventory.Time.UTC().Format(time.RFC3339))
 	return nil
 }
 
@@ -111,7 +111,7 @@ func markdownSkill(inventory *report.Inventory, skill *report.Skill) string {
 
 // code makes a code span whose fence is longer than any run of backticks within.
 func code(text string) string {
-	text = plain.Line(text)
+	text = escape.Line(text)
 	if cut := fmt.Sprintf("%.*s", longestCode, text); cut != text {
 		text = cut + "…"
 	}

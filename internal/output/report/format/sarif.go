@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -80,8 +80,8 @@ func sarifRule(rule *report.RuleTally) object {
 	tags := append([]string{"security"}, rule.Controls...)
 	slices.Sort(tags)
 	return object{
-		"id": rule.ID, "shortDescription": object{"text": plain.Line(title)}, "fullDescription": object{"text": plain.Text(description)},
-		"help": object{"text": plain.Text(help)}, "properties": object{"tags": slices.Compact(tags)},
+		"id": rule.ID, "shortDescription": object{"text": escape.Line(title)}, "fullDescription": object{"text": escape.Text(description)},
+		"help": object{"text": escape.Text(help)}, "properties": object{"tags": slices.Compact(tags)},
 	}
 }
 
@@ -94,9 +94,9 @@ func sarifResult(c report.Copy, finding decision.Finding) object {
 	level := [...]string{report.Failed: "error", report.Warned: "warning", report.Waived: "note"}[report.OutcomeOf(finding)]
 	result := object{"ruleId": finding.Rule, "level": level, "message": sarifMessage(text), "suppressions": []object{}}
 	if finding.Waived {
-		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": plain.Line(waiverText(finding.Waiver))}}
+		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": escape.Line(waiverText(finding.Waiver))}}
 	}
-	location := object{"logicalLocations": []object{{"name": plain.Line(c.Facts.ID), "kind": "module"}}}
+	location := object{"logicalLocations": []object{{"name": escape.Line(c.Facts.ID), "kind": "module"}}}
 	if c.Facts.Path != "" {
 		location["physicalLocation"] = object{"artifactLocation": sarifArtifact(c, finding.File), "region": object{"startLine": max(finding.Line, 1)}}
 	}
@@ -106,7 +106,7 @@ func sarifResult(c report.Copy, finding decision.Finding) object {
 
 // sarifMessage escapes the two things that SARIF reads in plain text: links and placeholders.
 func sarifMessage(text string) object {
-	return object{"text": sarifEscapes().Replace(plain.Line(text))}
+	return object{"text": sarifEscapes().Replace(escape.Line(text))}
 }
 
 var sarifEscapes = sync.OnceValue(func() *strings.Replacer {

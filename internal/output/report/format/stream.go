@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/plain"
+	"github.com/skillvisa/skillvisa/internal/base/escape"
 )
 
 // jsonStream writes one indented document piece by piece, and remembers the first error.
@@ -65,7 +65,7 @@ func (s *jsonStream) encode(value any, indent string) []byte {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent(s.indent(), indent)
 	s.fail(encoder.Encode(value))
-	return plain.JSON(s.scratch.Bytes())
+	return escape.JSON(s.scratch.Bytes())
 }
 
 func (s *jsonStream) fail(err error) {

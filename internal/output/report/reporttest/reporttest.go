@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/whole"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -65,7 +65,7 @@ func Result(id, content string, findings ...decision.Finding) decision.Result {
 	for _, name := range []string{"LICENSE", "SKILL.md", "references/api.md", "references/examples.md", "scripts/run.py"} {
 		skill.Files = append(skill.Files, lock.File{Path: name, SHA256: Digest(content + name)[len("sha256:"):], Size: 5000})
 	}
-	whole.Fill(skill)
+	jsonutil.Fill(skill)
 	result := decision.Result{Skill: skill, Decision: decision.Decision{Allow: true, Findings: append([]decision.Finding{}, findings...)}}
 	for _, finding := range findings {
 		result.Decision.Allow = result.Decision.Allow && (finding.Waived || finding.Level != decision.Deny)

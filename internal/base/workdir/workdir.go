@@ -1,0 +1,119 @@
+// Package workdir says where skillvisa is working: the folder, the project around it, and the home folder.
+package workdir
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+)
+
+// Place holds real, absolute paths. Any but Dir can be empty.
+type Place struct {
+	Dir  string
+	Home string
+	// Repo is the top of the enclosing repository.
+	Repo string
+	// Project is Repo, else Dir, and never the home folder or above.
+	Project string
+}
+
+// Find describes dir, or the working folder if dir is empty.
+func Find(dir string) (Place, error) {
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if err != nil {
+		return Place{}, fmt.Errorf("cannot work in %s: %w", filepath.Clean(dir), safefs.Cause(err))
+	}
+	if info, err := os.Stat(abs); err != nil || !info.IsDir() {
+		return Place{}, fmt.Errorf("cannot work in %s: it is not a folder", dir)
+	}
+	p := Place{Dir: abs, Repo: findRepo(abs)}
+	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) {
+		p.Home = Real(home)
+	}
+	for _, project := range []string{p.Repo, p.Dir} {
+		if project != "" && project != filepath.Dir(project) && !Within(p.Home, project) {
+			p.Project = project
+			break
+		}
+	}
+	return p, nil
+}
+
+func findRepo(start string) string {
+	for dir := start; ; dir = filepath.Dir(dir) {
+		// A sticky .git only holds the name while a confined script runs.
+		if git, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && git.Mode()&os.ModeSticky == 0 {
+			// Anyone can put a .git in a shared folder such as /tmp.
+			if info, err := os.Stat(dir); err == nil && (dir == start || info.Mode()&os.ModeSticky == 0) {
+				return dir
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Abs expands a leading ~, and takes a relative path to start from the working folder.
+func (p Place) Abs(path string) string { return p.From(p.Dir, path) }
+
+// From is Abs with relative paths starting from base.
+func (p Place) From(base, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && p.Home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(p.Home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+// InProject reports whether a real path is the project or lies in it.
+func (p Place) InProject(path string) bool { return Within(path, p.Project) }
+
+// Short writes a path as briefly as a person at this place would type it.
+func (p Place) Short(path string) string {
+	switch {
+	case path == p.Dir:
+		return "."
+	case Within(path, p.Dir) && p.Dir != p.Home && p.Dir != filepath.Dir(p.Dir):
+		return path[len(p.Dir)+1:]
+	case Within(path, p.Home) && p.Home != filepath.Dir(p.Home):
+		return "~" + path[len(p.Home):]
+	}
+	return path
+}
+
+// Within reports whether path is dir or lies below it. Both must be clean.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+// Real resolves the links in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Same reports whether two paths lead to one file or folder that exists.
+func Same(a, b string) bool {
+	left, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	right, err := os.Stat(b)
+	return err == nil && os.SameFile(left, right)
+}

@@ -1,0 +1,7 @@
+package swap
+
+import "golang.org/x/sys/unix"
+
+func exchangeAt(dirA int, a string, dirB int, b string) error {
+	return unix.Renameat2(dirA, a, dirB, b, unix.RENAME_EXCHANGE)
+}

@@ -1,0 +1,126 @@
+// Package attestation signs audits as in-toto attestations, and verifies them.
+package attestation
+
+import (
+	"crypto"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+// PredicateType names this version of the attestation.
+const PredicateType = "https://github.com/skillvisa/skillvisa/audit/v1"
+
+// Suffix turns the name of a report into that of its attestation.
+const Suffix = ".att"
+
+const (
+	maxAttestation = 64 << 20
+	maxKey         = 1 << 20
+)
+
+// predicate repeats the decisions, so that an attestation is evidence without its report.
+type predicate struct {
+	report.Origin
+	PolicyDigest string           `json:"policy_digest"`
+	Mode         string           `json:"mode"`
+	Summary      decision.Summary `json:"summary"`
+	Decisions    []judged         `json:"decisions"`
+}
+
+type judged struct {
+	ID            string   `json:"id"`
+	Digest        string   `json:"digest"`
+	ContentDigest string   `json:"content_digest"`
+	Tier          string   `json:"tier"`
+	Allow         bool     `json:"allow"`
+	DeniedBy      []string `json:"denied_by,omitempty"`
+	WarnedBy      []string `json:"warned_by,omitempty"`
+	Waived        []string `json:"waived,omitempty"`
+}
+
+// Sign attests that the file with this name and SHA-256 reports one audit.
+func Sign(inventory *report.Inventory, name string, sum []byte, key crypto.Signer) ([]byte, error) {
+	audit := inventory.Audits[0]
+	claim := predicate{Origin: audit.Origin(), PolicyDigest: audit.Policy.Digest, Mode: audit.Policy.Mode, Summary: inventory.Summary, Decisions: []judged{}}
+	for _, skill := range inventory.Skills {
+		f := skill.Facts
+		claim.Decisions = append(claim.Decisions, judged{
+			f.ID, f.Digest, f.ContentDigest, f.Tier, skill.Decision.Allow, skill.Rules(report.Failed), skill.Rules(report.Warned), skill.Rules(report.Waived),
+		})
+	}
+	encoded, err := json.Marshal(claim)
+	if err != nil {
+		return nil, err
+	}
+	subject := attest.Subject{Name: name, Digest: map[string]string{"sha256": fmt.Sprintf("%x", sum)}}
+	return attest.Sign(attest.Statement{Subjects: []attest.Subject{subject}, PredicateType: PredicateType, Predicate: encoded}, key)
+}
+
+// Verifier checks reports against the attestations beside them. Its keys are apart from the signers
+// in configuration, so that a machine's right to sign its audits is no right to sign skills.
+type Verifier struct {
+	keys *attest.Verifier
+}
+
+// NewVerifier trusts the public keys in the files, and in each folder's *.pub. A key is named after its file.
+func NewVerifier(paths []string) (*Verifier, error) {
+	var signers []attest.Signer
+	for _, path := range paths {
+		files := []string{path}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			if files, _ = fs.Glob(os.DirFS(path), "*.pub"); len(files) == 0 {
+				return nil, fmt.Errorf("%s holds no public key (*.pub)", path)
+			}
+			for i, name := range files {
+				files[i] = filepath.Join(path, name)
+			}
+		}
+		for _, file := range files {
+			key, err := textfile.Read(file, maxKey)
+			signer := attest.Signer{Name: strings.TrimSuffix(filepath.Base(file), ".pub"), Key: key}
+			if err == nil {
+				err = signer.Validate()
+			}
+			if err != nil {
+				return nil, fmt.Errorf("cannot use %s as a public key: %w", file, safefs.Cause(err))
+			}
+			signers = append(signers, signer)
+		}
+	}
+	return &Verifier{attest.NewVerifier(signers)}, nil
+}
+
+// Verify names the key that attests the report at path, whose bytes have this SHA-256.
+func (v *Verifier) Verify(path string, sum []byte) (signer string, err error) {
+	name := filepath.Base(path) + Suffix
+	bundle, err := textfile.Read(path+Suffix, maxAttestation)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("there is no %s beside it; make the audit with --sign KEY, and copy both files", name)
+	} else if err != nil {
+		return "", fmt.Errorf("%s: %w", name, safefs.Cause(err))
+	}
+	attestation, err := v.keys.Verify(bundle, time.Now())
+	if err != nil {
+		return "", fmt.Errorf("%s does not verify with the keys given: %w", name, err)
+	}
+	statement := attestation.Statement
+	if statement.PredicateType != PredicateType {
+		return "", fmt.Errorf("%s attests %q, not an audit", name, statement.PredicateType)
+	}
+	if len(statement.Subjects) != 1 || statement.Subjects[0].Digest["sha256"] != fmt.Sprintf("%x", sum) {
+		return "", fmt.Errorf("it is not the file that %s attests: it was changed after signing, if only in its line ends", name)
+	}
+	return attestation.Signer, nil
+}
