@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/base/version"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -23,7 +21,7 @@ func (g *Gate) Audit(ctx context.Context, paths ...string) (*decision.Report, er
 		return nil, err
 	}
 	request := g.complete(decision.Request{Action: decision.ActionAudit})
-	results, err := g.decideEach(ctx, request, skills)
+	results, err := g.decideEach(ctx, skills, func(int) decision.Request { return request })
 	if err != nil {
 		return nil, err
 	}
@@ -38,17 +36,6 @@ func (g *Gate) Audit(ctx context.Context, paths ...string) (*decision.Report, er
 	}
 	report.Notices = append(report.Notices, waiverNotices(report)...)
 	return report, nil
-}
-
-func (g *Gate) decideEach(ctx context.Context, request decision.Request, skills []*facts.Skill) ([]decision.Result, error) {
-	results := make([]decision.Result, len(skills))
-	return results, parallel.ForEachErr(len(skills), func(i int) (err error) {
-		results[i].Skill = skills[i]
-		if results[i].Decision, err = g.Decide(ctx, decision.Input{Skill: skills[i], Request: request}); err != nil {
-			return fmt.Errorf("%w (while judging %s)", err, skills[i].Path)
-		}
-		return nil
-	})
 }
 
 func waiverNotices(report *decision.Report) []string {

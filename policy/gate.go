@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit"
-	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -37,6 +36,21 @@ type Options struct {
 	Warn func(message string)
 	// Progress, if set, is called as each skill has been read, from several goroutines.
 	Progress func(done, total int)
+	// Trace, if set, shows how each decision was reached.
+	Trace *Trace
+}
+
+// Trace says what to show of an evaluation.
+type Trace struct {
+	// Show gets what the rules print(), and the steps. The text is not yet escaped for a terminal.
+	Show func(text string)
+	// Steps adds the steps that the rules took, or with Rule only those of one.
+	Steps bool
+	Rule  string
+}
+
+func (o Options) layers() config.Options {
+	return config.Options{Dir: o.Dir, Configs: o.Configs, Policies: o.Policies, UserLayer: o.UserLayer, Roots: o.Roots}
 }
 
 // Gate decides. It holds the policy as it was when opened, and is safe for concurrent use.
@@ -49,32 +63,59 @@ type Gate struct {
 
 // Open reads the configuration and compiles the policy.
 func Open(options Options) (*Gate, error) {
-	if options.Now == nil {
-		options.Now = time.Now
-	}
-	flags := config.Options{Dir: options.Dir, Configs: options.Configs, Policies: options.Policies, UserLayer: options.UserLayer}
-	for _, root := range options.Roots {
-		flags.Roots = append(flags.Roots, config.Root{Path: root.Path, Tier: root.Tier})
-	}
-	g := &Gate{options: options}
-	var err error
-	if g.config, err = config.Load(flags); err != nil {
+	g, err := configure(options)
+	if err != nil {
 		return nil, err
 	}
-	collecting := g.config.AuditOptions()
-	collecting.Harness, collecting.Evidence, collecting.Now, collecting.Progress = options.Harness, options.Evidence, options.Now, options.Progress
-	if g.auditor, err = audit.New(collecting); err != nil {
+	if g.auditor, err = g.newAuditor(); err != nil {
 		return nil, err
 	}
 	program, err := engine.Load(g.config)
 	if err != nil {
 		return nil, err
 	}
-	if g.engine, err = program.Compile(false); err != nil {
+	if g.engine, err = program.Compile(options.Trace != nil); err != nil {
 		return nil, err
 	}
 	return g, nil
 }
+
+// configure returns a gate that can log, and cannot yet decide.
+func configure(options Options) (*Gate, error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	c, err := config.Load(options.layers())
+	return &Gate{options: options, config: c}, err
+}
+
+func (g *Gate) newAuditor() (*audit.Auditor, error) {
+	collecting, o := g.config.AuditOptions(), g.options
+	collecting.Harness, collecting.Evidence, collecting.Now, collecting.Progress = o.Harness, o.Evidence, o.Now, o.Progress
+	return audit.New(collecting)
+}
+
+// forHarness is the gate as one harness sees it. An empty name changes nothing.
+func (g *Gate) forHarness(name string) (_ *Gate, err error) {
+	if name == "" || name == g.options.Harness {
+		return g, nil
+	}
+	scoped := *g
+	scoped.options.Harness = name
+	scoped.auditor, err = scoped.newAuditor()
+	return &scoped, err
+}
+
+// Layers lists the folders from which the configuration and the rules were read.
+func (g *Gate) Layers() (folders []string) {
+	for _, layer := range g.config.Layers {
+		folders = append(folders, layer.Dir)
+	}
+	return folders
+}
+
+// RuleSource is the file and line that define a rule.
+func (g *Gate) RuleSource(id string) string { return g.engine.Program().Source(id) }
 
 // Auditor collects facts with the gate's roots, signers and approvals.
 func (g *Gate) Auditor() *audit.Auditor { return g.auditor }
@@ -88,12 +129,13 @@ func (g *Gate) Notices() []string { return append([]string{}, g.engine.Program()
 // Decide judges facts that the caller supplies. It reads no skill and records nothing.
 func (g *Gate) Decide(ctx context.Context, input decision.Input) (decision.Decision, error) {
 	input.Request = g.complete(input.Request)
-	return g.engine.Decide(ctx, &input)
-}
-
-// Grants returns the access that configuration gives a skill beyond what it declares.
-func (g *Gate) Grants(ctx context.Context, skill *facts.Skill) (facts.Access, error) {
-	return g.engine.Granted(ctx, &decision.Input{Skill: skill, Request: g.complete(decision.Request{Action: decision.ActionRun})})
+	trace := g.options.Trace
+	if trace == nil {
+		return g.engine.Decide(ctx, &input)
+	}
+	answer, text, err := g.engine.Trace(ctx, &input, engine.Tracing{Steps: trace.Steps, Rule: trace.Rule})
+	trace.Show(text)
+	return answer, err
 }
 
 func (g *Gate) complete(request decision.Request) decision.Request {

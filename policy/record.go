@@ -12,11 +12,14 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// record sees each decision that is acted on before it is returned. An error withholds the decision.
-func (g *Gate) record(input decision.Input, result *decision.Result) error {
-	entry := g.entry(input, result.Decision, "")
+// recorded logs a decision that is about to be acted on. An error withholds the decision.
+func (g *Gate) recorded(request decision.Request, result *decision.Result) (*decision.Result, error) {
+	entry := g.entry(decision.Input{Skill: result.Skill, Request: request}, result.Decision, "")
 	entry.AddCandidates(result.Candidates)
-	return g.log(entry)
+	if err := g.log(entry); err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
 // RecordApproval logs that the user approves a skill's present bytes. After an error, do not store the approval.
@@ -27,8 +30,24 @@ func (g *Gate) RecordApproval(skill *facts.Skill, reason string) error {
 
 // RecordRefusal logs that a load was refused because no decision could be made. name may be empty.
 func (g *Gate) RecordRefusal(name string, cause error) {
-	input := decision.Input{Skill: &facts.Skill{ID: name}, Request: decision.Request{Action: decision.ActionLoad}}
-	if err := g.log(g.entry(input, decision.Decision{PolicyDigest: g.Policy().Digest}, cause.Error())); err != nil {
+	g.recordRefusal(decision.ActionLoad, name, cause)
+}
+
+// RecordFailure is RecordRefusal for a caller without a gate, since policy that does not load is a common cause.
+// If the settings do not load either, there is no log to write to.
+func RecordFailure(options Options, name string, cause error) {
+	if g, err := configure(options); err == nil {
+		g.RecordRefusal(name, cause)
+	}
+}
+
+func (g *Gate) recordRefusal(action, name string, cause error) {
+	var answer decision.Decision
+	if g.engine != nil {
+		answer.PolicyDigest = g.Policy().Digest
+	}
+	input := decision.Input{Skill: &facts.Skill{ID: name}, Request: decision.Request{Action: action}}
+	if err := g.log(g.entry(input, answer, cause.Error())); err != nil {
 		g.warn(err.Error())
 	}
 }

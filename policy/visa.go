@@ -7,35 +7,39 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// Visa is proof of an allow decision. Only Admit makes one, and the launcher takes nothing else.
+// Visa is proof of an allow decision. Only the gate makes one, and the launcher takes nothing else.
 type Visa struct {
 	// input is encoded, so that no caller can change what was judged.
 	input    []byte
 	decision decision.Decision
 }
 
-// Admit decides on a run and records the decision. The Visa is nil unless the decision allows.
+// Admit decides on a run of facts that the caller supplies, and records the decision. The Visa is nil unless the decision allows.
+// For a skill, AdmitRun also finds the facts.
 func (g *Gate) Admit(ctx context.Context, input decision.Input) (*Visa, decision.Decision, error) {
 	input.Request.Action = decision.ActionRun
 	input.Request = g.complete(input.Request)
 	answer, err := g.Decide(ctx, input)
 	if err == nil {
-		err = g.record(input, &decision.Result{Skill: input.Skill, Decision: answer})
+		err = g.log(g.entry(input, answer, ""))
 	}
 	if err != nil {
 		return nil, decision.Decision{}, err
 	}
-	if !answer.Allow {
-		return nil, answer, nil
-	}
-	encoded, err := json.Marshal(input)
-	if err != nil {
-		return nil, decision.Decision{}, err
-	}
-	return &Visa{input: encoded, decision: answer}, answer, nil
+	visa, err := newVisa(input, answer)
+	return visa, answer, err
 }
 
-// Input returns what was judged. ok is false for a Visa that Admit did not make.
+// newVisa returns nil for a denial.
+func newVisa(input decision.Input, answer decision.Decision) (*Visa, error) {
+	encoded, err := json.Marshal(input)
+	if err != nil || !answer.Allow {
+		return nil, err
+	}
+	return &Visa{input: encoded, decision: answer}, nil
+}
+
+// Input returns what was judged. ok is false for a Visa that the gate did not make.
 func (v *Visa) Input() (input decision.Input, ok bool) {
 	ok = v != nil && json.Unmarshal(v.input, &input) == nil
 	return input, ok

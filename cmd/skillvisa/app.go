@@ -84,11 +84,7 @@ func (a *app) gate() (*policy.Gate, error) {
 }
 
 func (a *app) configOptions() config.Options {
-	options := config.Options{Configs: a.options.Configs, Policies: a.options.Policies, UserLayer: a.options.UserLayer}
-	for _, root := range a.options.Roots {
-		options.Roots = append(options.Roots, config.Root{Path: root.Path, Tier: root.Tier})
-	}
-	return options
+	return config.Options{Configs: a.options.Configs, Policies: a.options.Policies, UserLayer: a.options.UserLayer, Roots: a.options.Roots}
 }
 
 // config reads the layers without compiling their Rego.
@@ -101,10 +97,6 @@ func (a *app) auditor() (*audit.Auditor, error) {
 		return nil, err
 	}
 	a.notice(c.Notices...)
-	return a.auditorFor(c)
-}
-
-func (a *app) auditorFor(c *config.Config) (*audit.Auditor, error) {
 	options := c.AuditOptions()
 	options.Harness, options.Evidence, options.Progress = a.options.Harness, a.options.Evidence, a.options.Progress
 	return audit.New(options)

@@ -106,7 +106,6 @@ func (a *app) reviewer(gate *policy.Gate, note reviewFlags) (*review.Reviewer, e
 }
 
 func (a *app) approve(ctx context.Context, names []string, note reviewFlags, digest string) error {
-	a.options.Entrance = "approve"
 	gate, err := a.gate()
 	if err != nil {
 		return err

@@ -1,18 +1,15 @@
 package main
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/version"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
-	"github.com/skillvisa/skillvisa/internal/evaluate/config"
-	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
+	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -49,40 +46,23 @@ func hookEventCommand(a *app, harness string) *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			startErr := a.start(cmd, nil)
-			a.options.Entrance, a.options.Harness = "hook", harness
+			a.options.Harness = harness
 			h := hook.Hook{
 				Harness: harness,
 				Dir:     a.where.Dir,
 				Getenv:  os.Getenv,
-				Open: func(dir string) (hook.Workspace, error) {
+				Check: func(ctx context.Context, step policy.Step) ([]*decision.Result, error) {
 					if startErr != nil {
 						return nil, startErr
 					}
-					return a.workspace(dir)
+					return policy.CheckStep(ctx, a.options, step)
 				},
-				Failed: a.logHookFailure,
+				Failed: func(name string, cause error) { policy.RecordFailure(a.options, name, cause) },
 			}
 			if code := h.Answer(ctx, a.stdin, a.stdout, a.stderr); code != 0 {
 				return exit(code, nil)
 			}
 			return nil
 		},
-	}
-}
-
-// logHookFailure needs no gate, since policy that does not load is the usual cause. Without settings it has no log to write to.
-func (a *app) logHookFailure(name string, cause error) {
-	c, err := a.config()
-	if err != nil || c.Log.Mode == config.LogOff {
-		return
-	}
-	request := decision.Request{Action: decision.ActionLoad, Time: time.Now().UTC(), Harness: a.options.Harness}
-	input := decision.Input{Skill: &facts.Skill{ID: name}, Request: request}
-	decisions, err := c.DecisionLog()
-	if err == nil {
-		err = decisions.Append(decisionlog.NewEntry(a.options.Entrance, version.String(), input, decision.Decision{}, cause.Error()))
-	}
-	if err != nil {
-		a.notice("this refusal is not logged: " + err.Error())
 	}
 }

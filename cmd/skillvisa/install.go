@@ -80,7 +80,6 @@ func (a *app) install(ctx context.Context, f *installFlags, text string, ids []s
 	if f.Targets.Machine, err = a.machine(); err != nil {
 		return err
 	}
-	a.options.Entrance = "install"
 	gate, err := a.gate()
 	if err != nil {
 		return err
@@ -126,10 +125,6 @@ func printInstall(p *terminal.Printer, steps []*install.Step) {
 		if len(step.Decision.Findings) > 0 && !repeated {
 			p.Line("")
 			p.Result(&step.Result)
-		}
-		for _, refusal := range step.Refusals {
-			p.Line("")
-			p.Line("refused  %s: %s", step.ID, refusal)
 		}
 	}
 }

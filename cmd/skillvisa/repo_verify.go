@@ -61,7 +61,7 @@ func (a *app) repoConnect(v *verify.Verifier, gate *policy.Gate) (unmoved func()
 			files = append(files, file)
 		}
 	}
-	v.Protect, err = a.protectedPaths()
+	v.Protect, err = gate.ProtectedPaths()
 	return pinFiles(files...), err
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,13 +25,10 @@ import (
 type run struct {
 	*app
 	runFlags
-	gate   *policy.Gate
 	record *launch.Record
 	// plan holds the lines that say what would start, and within which limits.
 	plan []string
 }
-
-var errDeniedByPolicy = errors.New("policy denies the run")
 
 func runCommand(a *app) *cobra.Command {
 	r := &run{app: a}
@@ -121,31 +117,36 @@ func (r *run) execute(ctx context.Context, name string, script launch.Script) er
 func (r *run) launch(ctx context.Context, name string, script launch.Script) (err error) {
 	script.Early = sandbox.StartEarly(script.Level)
 	defer script.Early.Close()
-	if r.gate, err = r.app.gate(); err != nil {
-		return err
-	}
-	if err := r.complete(ctx, name, &script); err != nil {
-		return err
-	}
-	input := decision.Input{Skill: script.Skill, Request: decision.Request{
-		Action: decision.ActionRun, Access: script.Access, Flags: r.added, AllowUnenforced: r.allowUnenforced,
-	}}
-	prepared, err := launch.PrepareScript(script)
-	if err != nil {
-		return cmp.Or(r.denialOf(ctx, input), err)
-	}
-	defer prepared.Close()
-	r.describe(&script, prepared)
-
-	input.Request.Sandbox = prepared.Sandbox()
-	visa, err := r.ask(ctx, input)
+	gate, err := r.gate()
 	if err != nil {
 		return err
 	}
-	if err := prepared.Enforceable(); err != nil && !r.allowUnenforced {
-		return fmt.Errorf("%w; pass --allow-unenforced to run without them", err)
+	var prepared *launch.Prepared
+	visa, judged, err := gate.AdmitRun(ctx, policy.Run{
+		Skill: name, Flags: r.added, AllowUnenforced: r.allowUnenforced, DryRun: r.dryRun,
+		Prepare: func(skill *facts.Skill, access facts.Access) (confinement decision.Sandbox, err error) {
+			script.Skill, script.Access = skill, access
+			if prepared, err = r.prepare(gate, script); err == nil {
+				confinement = prepared.Sandbox()
+			} else {
+				confinement = launch.ForPolicy(sandbox.Probe(script.Level))
+			}
+			confinement.Requested = script.Level
+			return confinement, err
+		},
+	})
+	if prepared != nil {
+		defer prepared.Close()
 	}
-	if r.dryRun {
+	if err != nil {
+		return withSearchHint(err)
+	}
+	r.record.Decision = &judged.Decision
+	r.printFindings(*judged, prepared != nil && prepared.Sandbox().Level != sandbox.None)
+	switch {
+	case !judged.Decision.Allow:
+		return errors.New("policy denies the run")
+	case r.dryRun:
 		return nil
 	}
 	printPlan(r.printer(r.stderr), "skillvisa: running", r.plan)
@@ -158,100 +159,35 @@ func (r *run) launch(ctx context.Context, name string, script launch.Script) (er
 	return nil
 }
 
-// complete gives the launch its skill, its access, and the places that it may not change.
-func (r *run) complete(ctx context.Context, name string, script *launch.Script) error {
-	skills, err := r.gate.Auditor().Resolve(ctx, name)
-	if err != nil {
-		return withSearchHint(err)
-	}
-	skill := skills[0]
-	if slices.ContainsFunc(skills, func(other *facts.Skill) bool { return other.Digest != skill.Digest }) {
-		var paths []string
-		for _, other := range skills {
-			paths = append(paths, r.where.Short(other.Path))
-		}
-		return fmt.Errorf("different skills answer to %s; name one by its path: %s", name, strings.Join(paths, ", "))
-	}
-	granted, err := r.gate.Grants(ctx, skill)
-	if err != nil {
-		return err
-	}
-	script.Skill, script.Access = skill, launch.Union(skill.Declared.Access, granted, r.added)
-	r.record.Skill = &launch.RecordedSkill{ID: skill.ID, Path: skill.Path, Tier: skill.Tier, Digest: skill.Digest}
-	r.record.Access = &script.Access
-	if script.Level == sandbox.Basic || script.Level == sandbox.None {
-		if c, err := r.config(); err != nil || c.Locked {
-			return cmp.Or(err, fmt.Errorf("--sandbox %s would weaken the sandbox, and the organisation's policy is locked", script.Level))
-		}
-	}
+// prepare sets the sandbox up, and notes in the record and the plan what would start.
+func (r *run) prepare(gate *policy.Gate, script launch.Script) (prepared *launch.Prepared, err error) {
+	skill := script.Skill
+	r.record.Skill, r.record.Access = &launch.RecordedSkill{ID: skill.ID, Path: skill.Path, Tier: skill.Tier, Digest: skill.Digest}, &script.Access
 	if len(script.Access.Write) > 0 {
-		script.Protect, err = r.protectedPaths()
+		if script.Protect, err = gate.ProtectedPaths(); err != nil {
+			return nil, err
+		}
 	}
-	return err
-}
-
-// protectedPaths are the layers of configuration and the roots of skills, which no confined program may change.
-func (a *app) protectedPaths() (paths []string, err error) {
-	c, err := a.config()
-	if err != nil {
-		return nil, err
+	if prepared, err = launch.PrepareScript(script); err == nil {
+		r.describe(&script, prepared)
 	}
-	machine, err := c.Machine("")
-	if err != nil {
-		return nil, err
-	}
-	for _, layer := range c.Layers {
-		paths = append(paths, layer.Dir)
-	}
-	for _, root := range machine.Roots {
-		paths = append(paths, root.Path)
-	}
-	return paths, nil
-}
-
-// ask puts the question to policy and prints its findings. A dry run gets no visa and leaves no entry in the log.
-func (r *run) ask(ctx context.Context, input decision.Input) (visa *policy.Visa, err error) {
-	var answer decision.Decision
-	if r.dryRun {
-		answer, err = r.gate.Decide(ctx, input)
-	} else {
-		visa, answer, err = r.gate.Admit(ctx, input)
-	}
-	if err != nil {
-		return nil, err
-	}
-	r.record.Decision = &answer
-	r.printFindings(input, answer)
-	if !answer.Allow {
-		return nil, errDeniedByPolicy
-	}
-	return visa, nil
+	return prepared, err
 }
 
 // printFindings sums up the warnings about undeclared access in one line where the sandbox is about to deny that access anyway.
-func (r *run) printFindings(input decision.Input, answer decision.Decision) {
-	all := len(answer.Findings)
-	if answer.Allow && !r.dryRun && input.Request.Sandbox.Level != sandbox.None {
-		answer.Findings = slices.DeleteFunc(slices.Clone(answer.Findings), func(finding decision.Finding) bool {
+func (r *run) printFindings(result decision.Result, confined bool) {
+	all := len(result.Decision.Findings)
+	if result.Decision.Allow && !r.dryRun && confined {
+		result.Decision.Findings = slices.DeleteFunc(slices.Clone(result.Decision.Findings), func(finding decision.Finding) bool {
 			return strings.HasPrefix(finding.Rule, "capability.")
 		})
 	}
-	if len(answer.Findings) > 0 {
-		r.printer(r.stderr).Result(&decision.Result{Skill: input.Skill, Decision: answer})
+	if result.Candidates = nil; len(result.Decision.Findings) > 0 {
+		r.printer(r.stderr).Result(&result)
 	}
-	if summed := all - len(answer.Findings); summed > 0 {
+	if summed := all - len(result.Decision.Findings); summed > 0 {
 		r.notice(escape.Count(summed, "warning") + " about access that the skill uses and does not declare; --dry-run has the details")
 	}
-}
-
-// denialOf reports a denial of a launch that could not even be prepared, since that matters more than the fault.
-func (r *run) denialOf(ctx context.Context, input decision.Input) error {
-	input.Request.Sandbox = decision.Sandbox{Level: sandbox.Probe(r.level).Level}
-	if answer, err := r.gate.Decide(ctx, input); err != nil || answer.Allow {
-		return err
-	}
-	_, err := r.ask(ctx, input)
-	return err
 }
 
 func (r *run) describe(script *launch.Script, prepared *launch.Prepared) {

@@ -61,7 +61,7 @@ func (f *runFlags) check() error {
 			words[i] = value
 		}
 	}
-	f.added = launch.Union(f.added)
+	f.added = f.added.Union()
 	return nil
 }
 

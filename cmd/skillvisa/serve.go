@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -15,12 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/enforce/server"
-	"github.com/skillvisa/skillvisa/policy"
-	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 type serveFlags struct {
@@ -106,13 +102,7 @@ func (a *app) serveHTTP(ctx context.Context, f serveFlags) error {
 
 func (a *app) serverOptions(f serveFlags) (options server.Options, err error) {
 	options = server.Options{Harnesses: harness.Names(), Hosts: f.hosts, Log: log.New(a.stderr, "skillvisa: ", 0)}
-	options.Load = func(context.Context) (server.Gate, error) {
-		gate, err := a.gate()
-		if err != nil {
-			return nil, err
-		}
-		return servedGate{gate, gate.Policy().Digest}, nil
-	}
+	options.Load = func(context.Context) (server.Gate, error) { return a.gate() }
 	if options.Token, err = readToken(f.tokenFile); err != nil {
 		return options, err
 	}
@@ -146,28 +136,4 @@ func readToken(file string) (string, error) {
 		return "", fmt.Errorf("%s must hold the token and nothing else", file)
 	}
 	return words[0], nil
-}
-
-// servedGate is the gate for callers who may ask only about the skills in its roots.
-type servedGate struct {
-	*policy.Gate
-	digest string
-}
-
-func (g servedGate) PolicyDigest() string { return g.digest }
-
-func (g servedGate) Check(ctx context.Context, skill, harnessName string) (result *decision.Result, err error) {
-	candidates, err := g.Auditor().ResolveInRoots(ctx, skill, harnessName)
-	switch {
-	case errors.Is(err, audit.ErrNotFound) && harness.NamesAPlace(skill):
-		return nil, fmt.Errorf("%s: %w", skill, server.ErrOutsideRoots)
-	case errors.Is(err, audit.ErrNotFound):
-		return nil, fmt.Errorf("%s: %w", skill, server.ErrNotFound)
-	case err == nil:
-		result, err = g.Judge(ctx, decision.Request{Action: decision.ActionLoad, Harness: harnessName}, candidates...)
-	}
-	if err != nil {
-		g.RecordRefusal(skill, err)
-	}
-	return result, err
 }

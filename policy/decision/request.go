@@ -33,6 +33,25 @@ type Request struct {
 	// AllowUnenforced is true if the caller accepts a run whose limits are not applied.
 	AllowUnenforced bool    `json:"allow_unenforced"`
 	Sandbox         Sandbox `json:"sandbox"`
+	// Rivals holds, for a run, the paths of the skills with other content that answer to the same name.
+	Rivals []string `json:"rivals,omitempty"`
+	// Destination is set for an install.
+	Destination Destination `json:"destination,omitzero"`
+}
+
+// Destination is the folder that a skill would be installed as.
+type Destination struct {
+	Path string `json:"path"`
+	// Conflict says what is there that no receipt accounts for. It is empty if nothing is, or if the caller chose to overwrite it.
+	Conflict string `json:"conflict"`
+	// Replaces lists the harnesses' own roots that are the folder or lie in it.
+	Replaces []ProvidedRoot `json:"replaces"`
+}
+
+// ProvidedRoot is a root whose skills count as bundled or managed.
+type ProvidedRoot struct {
+	Harness string `json:"harness"`
+	Tier    string `json:"tier"`
 }
 
 // Sandbox is what this machine can enforce for a run.
@@ -40,4 +59,8 @@ type Sandbox struct {
 	// Level is full, basic or none; it is empty for other actions.
 	Level string   `json:"level"`
 	Gaps  []string `json:"gaps"`
+	// Requested is the level that the caller named. It is empty for the strongest that works.
+	Requested string `json:"requested,omitempty"`
+	// Fallbacks says why each stronger level was not used.
+	Fallbacks []string `json:"fallbacks,omitempty"`
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -31,26 +32,14 @@ const (
 	exitFailed = 2
 )
 
-// Workspace is one harness's view from one working folder. Only the Check methods load policy.
-type Workspace interface {
-	// Has reports whether the harness finds a folder or file for the name.
-	Has(name string) (bool, error)
-	// Holding returns the skills that contain the absolute path.
-	Holding(path string) []string
-	// Preloads returns the names of the skills with which a subagent starts.
-	Preloads(agent string) ([]string, error)
-	// CheckName judges what the name would load, also when it has no folder.
-	CheckName(ctx context.Context, name string) (*decision.Result, error)
-	CheckPath(ctx context.Context, path string) (*decision.Result, error)
-}
-
 // Hook answers the events of one harness.
 type Hook struct {
 	Harness string
 	// Dir is the working folder for an event that names none.
 	Dir    string
 	Getenv func(string) string
-	Open   func(dir string) (Workspace, error)
+	// Check is the gate, as policy.CheckStep is.
+	Check func(context.Context, policy.Step) ([]*decision.Result, error)
 	// Failed hears of each refusal that the gate did not decide, and so did not log. name may be empty.
 	Failed func(name string, cause error)
 }

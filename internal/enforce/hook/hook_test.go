@@ -13,21 +13,16 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// fakeMachine has the skills good, bad and forks under skills/, and denies bad.
+// fakeMachine has the skills good and bad under skills/, and denies bad.
 type fakeMachine struct {
 	dir     string
 	env     map[string]string
-	agents  map[string][]string
 	check   func() error
 	checked []string
-}
-
-type fakeWorkspace struct {
-	*fakeMachine
-	dir string
 }
 
 func newMachine(t testing.TB) *fakeMachine {
@@ -35,46 +30,46 @@ func newMachine(t testing.TB) *fakeMachine {
 		"skills/good/SKILL.md": "", "skills/bad/SKILL.md": "", "skills/bad/scripts/my run.sh": "", "src/main.go": "",
 	})
 	return &fakeMachine{
-		dir:    dir,
-		env:    map[string]string{"HOME": dir},
-		agents: map[string][]string{"good": {"good"}, "bad": {"good", "bad"}, "loop": {"forks-loop"}},
-		check:  func() error { return nil },
+		dir:   dir,
+		env:   map[string]string{"HOME": dir},
+		check: func() error { return nil },
 	}
 }
 
-func (w fakeWorkspace) Has(name string) (bool, error) {
-	return w.dir == w.fakeMachine.dir && (name == "good" || name == "bad" || strings.HasPrefix(name, "forks-")), nil
-}
-
-func (w fakeWorkspace) Holding(path string) []string {
-	for _, name := range []string{"good", "bad"} {
-		if skill := filepath.Join(w.fakeMachine.dir, "skills", name); strings.HasPrefix(filepath.Clean(path), skill) {
-			return []string{skill}
+// judge stands in for the gate. A subagent preloads the skill of its own name.
+func (m *fakeMachine) judge(_ context.Context, step policy.Step) (results []*decision.Result, err error) {
+	holding := func(paths []string) (names []string) {
+		for _, name := range []string{"good", "bad"} {
+			skill := filepath.Join(m.dir, "skills", name)
+			if slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Clean(path), skill) }) {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	known := func(names []string) []string {
+		return slices.DeleteFunc(names, func(name string) bool { return name != "good" && name != "bad" })
+	}
+	names := slices.Concat(step.Names, known(step.Agents), holding(step.Folders), holding(step.Paths))
+	for _, mention := range step.Mentions {
+		if linked := holding(mention.Links); linked != nil {
+			mention.Names = linked
+		}
+		names = append(names, known(mention.Names)...)
+	}
+	for _, name := range names {
+		if err := m.check(); err != nil {
+			return nil, err
+		}
+		m.checked = append(m.checked, name)
+		result := &decision.Result{Skill: &facts.Skill{ID: name}, Decision: decision.Decision{Allow: true}}
+		if results = append(results, result); name == "bad" && slices.Contains(step.Dirs, m.dir) {
+			result.Skill.Path = "/skills/bad"
+			result.Decision = decision.Decision{Findings: []decision.Finding{{Rule: "test.rule", Level: decision.Deny, Message: "it is bad"}}}
+			break
 		}
 	}
-	return nil
-}
-
-func (w fakeWorkspace) Preloads(agent string) ([]string, error) { return w.agents[agent], nil }
-
-func (w fakeWorkspace) CheckPath(ctx context.Context, path string) (*decision.Result, error) {
-	return w.CheckName(ctx, filepath.Base(path))
-}
-
-func (w fakeWorkspace) CheckName(_ context.Context, name string) (*decision.Result, error) {
-	if err := w.check(); err != nil {
-		return nil, err
-	}
-	w.checked = append(w.checked, name)
-	result := &decision.Result{Skill: &facts.Skill{ID: name}, Decision: decision.Decision{Allow: true}}
-	if agent, forks := strings.CutPrefix(name, "forks-"); forks {
-		result.Skill.Manifest.Extra = map[string]any{"context": "fork", "agent": agent}
-	}
-	if found, _ := w.Has(name); found && name == "bad" {
-		result.Skill.Path = "/skills/bad"
-		result.Decision = decision.Decision{Findings: []decision.Finding{{Rule: "test.rule", Level: decision.Deny, Message: "it is bad"}}}
-	}
-	return result, nil
+	return results, nil
 }
 
 func (m *fakeMachine) hook(harness string) Hook {
@@ -83,7 +78,7 @@ func (m *fakeMachine) hook(harness string) Hook {
 		Dir:     m.dir,
 		Getenv:  func(name string) string { return m.env[name] },
 		Failed:  func(string, error) {},
-		Open:    func(dir string) (Workspace, error) { return fakeWorkspace{m, dir}, nil },
+		Check:   m.judge,
 	}
 }
 
@@ -106,7 +101,6 @@ var loadEvents = []struct{ harness, event, admission, refusal string }{
 	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Skill","tool_input":{"skill":" /NAME"}}`, "", toolRefusal},
 	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Agent","tool_input":{"subagent_type":"NAME"}}`, "", toolRefusal},
 	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Task","tool_input":{"subagent_type":"NAME"}}`, "", toolRefusal},
-	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Skill","tool_input":{"skill":"forks-NAME"}}`, "", toolRefusal},
 	{"claude", `{"hook_event_name":"UserPromptExpansion","expansion_type":"slash_command","command_name":"NAME"}`, "", promptRefusal},
 	{"claude", `{"hook_event_name":"PreSkillShellCommand","tool_name":"Bash","command_name":"NAME"}`, "", strings.Replace(toolRefusal, "PreToolUse", "PreSkillShellCommand", 1)},
 	{"gemini", `{"hook_event_name":"BeforeTool","tool_name":"activate_skill","tool_input":{"name":"NAME"}}`, "", `{"decision":"deny","reason":REASON}`},
@@ -236,18 +230,10 @@ func TestCursorPassesOverAWorkspaceFolderThatIsGone(t *testing.T) {
 	}
 }
 
-func TestSkillThatForksIntoItselfEnds(t *testing.T) {
-	m := newMachine(t)
-	_, _, code := m.answer("claude", `{"hook_event_name":"UserPromptExpansion","command_name":"forks-loop"}`)
-	if code != 0 || len(m.checked) != 1 {
-		t.Errorf("got %d after %v", code, m.checked)
-	}
-}
-
 func TestPanicRefuses(t *testing.T) {
 	m := newMachine(t)
 	m.check = func() error { panic("oops") }
-	stdout, stderr, code := m.answer("gemini", strings.ReplaceAll(loadEvents[7].event, "NAME", "good"))
+	stdout, stderr, code := m.answer("gemini", strings.ReplaceAll(loadEvents[6].event, "NAME", "good"))
 	if code != 2 || !strings.Contains(stdout, `"deny"`) || !strings.Contains(stderr, "oops") {
 		t.Errorf("got %d %s %s", code, stdout, stderr)
 	}

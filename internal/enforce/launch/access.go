@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -16,30 +17,7 @@ const (
 	scopeSkill   = "skill"
 )
 
-func listsOf(access *facts.Access) []*[]string {
-	return []*[]string{&access.Read, &access.Write, &access.Net, &access.Exec, &access.Env}
-}
-
-// Union joins access from several sources into sorted lists. A list that allows anything holds nothing else.
-func Union(sources ...facts.Access) facts.Access {
-	var union facts.Access
-	for i, list := range listsOf(&union) {
-		*list = []string{}
-		for _, source := range sources {
-			*list = append(*list, *listsOf(&source)[i]...)
-		}
-		slices.Sort(*list)
-		if *list = slices.Compact(*list); slices.Contains(*list, sandbox.Any) {
-			*list = []string{sandbox.Any}
-		}
-	}
-	return union
-}
-
-func sameAccess(a, b facts.Access) bool {
-	a, b = Union(a), Union(b)
-	return slices.EqualFunc(listsOf(&a), listsOf(&b), func(x, y *[]string) bool { return slices.Equal(*x, *y) })
-}
+func sameAccess(a, b facts.Access) bool { return reflect.DeepEqual(a.Union(), b.Union()) }
 
 func checkScopes(access *facts.Access) error {
 	for _, scope := range slices.Concat(access.Read, access.Write) {

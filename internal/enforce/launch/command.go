@@ -44,7 +44,7 @@ func PrepareCommand(command Command) (*Prepared, error) {
 			slices.Equal(other.Arguments, subject.Arguments) && other.WorkingDirectory == subject.WorkingDirectory
 	}}
 	if command.Confine != nil {
-		access := Union(*command.Confine)
+		access := command.Confine.Union()
 		p.access, p.readable = &access, command.Readable
 		return p.prepare(func() (sandbox.Spec, error) { return p.commandSpec(&command) })
 	}

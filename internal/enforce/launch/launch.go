@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -24,9 +23,6 @@ import (
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
-
-// ErrUnenforced reports a run that should be confined, on a machine that cannot confine it.
-var ErrUnenforced = errors.New("the limits would not be enforced")
 
 var errWrongVisa = errors.New("the visa is not for this launch")
 
@@ -68,19 +64,11 @@ func (p *Prepared) Sandbox() decision.Sandbox { return ForPolicy(p.box.Applied) 
 
 // ForPolicy reduces a description of confinement to its level and the names of its gaps.
 func ForPolicy(applied sandbox.Applied) decision.Sandbox {
-	reduced := decision.Sandbox{Level: applied.Level, Gaps: []string{}}
+	reduced := decision.Sandbox{Level: applied.Level, Gaps: []string{}, Fallbacks: applied.Fallbacks}
 	for _, gap := range applied.Gaps {
 		reduced.Gaps = append(reduced.Gaps, gap.Name)
 	}
 	return reduced
-}
-
-// Enforceable returns ErrUnenforced, with the reasons, if limits were asked for and none could be applied.
-func (p *Prepared) Enforceable() error {
-	if p.access == nil || p.box.Applied.Level != sandbox.None {
-		return nil
-	}
-	return fmt.Errorf("%w (%s)", ErrUnenforced, strings.Join(p.box.Applied.Fallbacks, "; "))
 }
 
 // Run starts the program and waits for it and its descendants to end. An error means that nothing started.
@@ -121,8 +109,6 @@ func (p *Prepared) honour(visa *policy.Visa) error {
 		return fmt.Errorf("%w: policy was told of another sandbox", errWrongVisa)
 	case p.access != nil && !sameAccess(request.Access, *p.access):
 		return fmt.Errorf("%w: policy was told of other access", errWrongVisa)
-	case !request.AllowUnenforced:
-		return p.Enforceable()
 	}
 	return nil
 }

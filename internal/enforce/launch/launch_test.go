@@ -174,8 +174,8 @@ func TestAnUnenforcedRunNeedsConsentAndClaimsNothing(t *testing.T) {
 	b.script.Level = sandbox.None
 	p, input := b.prepare()
 	input.Request.AllowUnenforced = false
-	if _, err := p.Run(t.Context(), b.admit(input), process.Options{}); !errors.Is(err, ErrUnenforced) {
-		t.Errorf("error = %v", err)
+	if visa, answer, err := b.gate.Admit(t.Context(), input); visa != nil || err != nil || answer.Findings[0].Rule != "run.unconfined" {
+		t.Errorf("%+v, %v", answer, err)
 	}
 	if banner := strings.Join(p.Limits(), "\n"); !strings.Contains(banner, "this is not a sandbox") || strings.Contains(banner, "network") {
 		t.Errorf("banner:\n%s", banner)

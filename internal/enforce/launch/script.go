@@ -92,7 +92,7 @@ func PrepareScript(script Script) (*Prepared, error) {
 	if err != nil {
 		return nil, err
 	}
-	access, skill := Union(script.Access), script.Skill
+	access, skill := script.Access.Union(), script.Skill
 	if err := checkScopes(&access); err != nil {
 		return nil, err
 	}

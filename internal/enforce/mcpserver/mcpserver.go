@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/policy"
 )
 
 const callTimeout = time.Minute
@@ -23,12 +25,12 @@ const instructions = "skillvisa judges agent skills against the user's policy. C
 type Server struct{ sdk *mcp.Server }
 
 // New makes a server with the tools about skills.
-func New(version string, source Source) *Server {
+func New(version string, options policy.Options) *Server {
 	s := &Server{mcp.NewServer(
 		&mcp.Implementation{Name: "skillvisa", Version: version},
 		&mcp.ServerOptions{Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}},
 	)}
-	tools := skillTools{source, version}
+	tools := skillTools{options, version}
 	AddTool(s, "list_skills", "List the skills that agents on this machine can find, each with its tier and verdict.", tools.list)
 	AddTool(s, "resolve_skill", "Say which folder a skill id would load, and which copies it hides, without judging it.", tools.resolve)
 	AddTool(s, "check_skill", "Get the admission decision for a skill id or path. Use the skill only if allow is true.", tools.check)

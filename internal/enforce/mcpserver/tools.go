@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -17,16 +18,6 @@ const (
 	defaultPage = 100
 	maxItems    = 50
 )
-
-// Source answers from the configuration as it is at each call. An empty harness means any.
-type Source interface {
-	Audit(ctx context.Context, harness string) (*decision.Report, error)
-	Resolve(skill, harness string) ([]Location, error)
-	Check(ctx context.Context, skill, harness string) (*decision.Result, error)
-	// Examine is Check for a question that admits nothing, and so is not logged.
-	Examine(ctx context.Context, skill, harness string) (*decision.Result, error)
-	Policy(ctx context.Context) (policy decision.Policy, notices []string, err error)
-}
 
 // Location says where a skill is and how it is reached.
 type Location struct {
@@ -37,30 +28,28 @@ type Location struct {
 	Hides     []string        `json:"hides,omitempty" jsonschema:"paths of the skills with the same id that lose to this one"`
 }
 
-// inert makes visible any text that a skill hid in its names.
-func (l Location) inert() Location {
-	safe := Location{ID: escape.Line(l.ID), Path: escape.Line(l.Path), Tier: l.Tier, Harnesses: []facts.Harness{}}
-	for _, harness := range l.Harnesses {
-		harness.ID = escape.Line(harness.ID)
-		safe.Harnesses = append(safe.Harnesses, harness)
-	}
-	for _, path := range l.Hides {
-		safe.Hides = append(safe.Hides, escape.Line(path))
-	}
-	return safe
-}
-
+// locate makes visible any text that a skill hid in its names.
 func locate(skill *facts.Skill) Location {
-	location := Location{ID: skill.ID, Path: skill.Path, Tier: skill.Tier, Harnesses: skill.Harnesses}
-	for _, hidden := range skill.Shadowing.Shadows {
-		location.Hides = append(location.Hides, hidden.Path)
+	location := Location{ID: escape.Line(skill.ID), Path: escape.Line(skill.Path), Tier: skill.Tier, Harnesses: []facts.Harness{}}
+	for _, harness := range skill.Harnesses {
+		harness.ID = escape.Line(harness.ID)
+		location.Harnesses = append(location.Harnesses, harness)
 	}
-	return location.inert()
+	for _, hidden := range skill.Shadowing.Shadows {
+		location.Hides = append(location.Hides, escape.Line(hidden.Path))
+	}
+	return location
 }
 
 type skillTools struct {
-	source  Source
+	options policy.Options
 	version string
+}
+
+// gate is opened for each call, so that an approval counts as soon as the user gives it. An empty harness means any.
+func (t skillTools) gate(harness string) (*policy.Gate, error) {
+	t.options.Harness = cmp.Or(harness, t.options.Harness)
+	return policy.Open(t.options)
 }
 
 type skillInput struct {
@@ -90,7 +79,11 @@ func (t skillTools) list(ctx context.Context, in listInput) (listOutput, error) 
 	if !slices.Contains([]string{"", "allow", decision.Warn, decision.Deny}, in.Verdict) {
 		return listOutput{}, errors.New("verdict must be allow, warn or deny")
 	}
-	report, err := t.source.Audit(ctx, in.Harness)
+	gate, err := t.gate(in.Harness)
+	if err != nil {
+		return listOutput{}, err
+	}
+	report, err := gate.Audit(ctx)
 	if err != nil {
 		return listOutput{}, err
 	}
@@ -109,12 +102,16 @@ type resolveOutput struct {
 	Candidates []Location `json:"candidates" jsonschema:"each skill that could load"`
 }
 
-func (t skillTools) resolve(_ context.Context, in skillInput) (resolveOutput, error) {
-	found, err := t.source.Resolve(in.Skill, in.Harness)
-	for i := range found {
-		found[i] = found[i].inert()
+func (t skillTools) resolve(ctx context.Context, in skillInput) (out resolveOutput, err error) {
+	gate, err := t.gate(in.Harness)
+	if err != nil {
+		return out, err
 	}
-	return resolveOutput{found}, err
+	skills, err := gate.Auditor().Resolve(ctx, in.Skill)
+	for _, skill := range skills {
+		out.Candidates = append(out.Candidates, locate(skill))
+	}
+	return out, err
 }
 
 type checkOutput struct {
@@ -129,7 +126,11 @@ type checkOutput struct {
 }
 
 func (t skillTools) check(ctx context.Context, in skillInput) (checkOutput, error) {
-	result, err := t.source.Check(ctx, in.Skill, in.Harness)
+	gate, err := t.gate(in.Harness)
+	if err != nil {
+		return checkOutput{}, err
+	}
+	result, err := gate.Check(ctx, in.Skill)
 	if err != nil {
 		return checkOutput{}, err
 	}
@@ -173,19 +174,20 @@ type explainOutput struct {
 }
 
 func (t skillTools) explain(ctx context.Context, in explainInput) (explainOutput, error) {
-	policy, _, err := t.source.Policy(ctx)
+	gate, err := t.gate(in.Harness)
 	if err != nil {
 		return explainOutput{}, err
 	}
-	if i := slices.IndexFunc(policy.Rules, func(rule decision.Rule) bool { return rule.ID == in.Subject }); i >= 0 {
-		return explainOutput{Rules: policy.Rules[i : i+1]}, nil
+	rules := gate.Policy().Rules
+	if i := slices.IndexFunc(rules, func(rule decision.Rule) bool { return rule.ID == in.Subject }); i >= 0 {
+		return explainOutput{Rules: rules[i : i+1]}, nil
 	}
-	result, err := t.source.Examine(ctx, in.Subject, in.Harness)
+	result, err := gate.Ask(ctx, policy.Query{Skill: in.Subject, DryRun: true})
 	if err != nil {
 		return explainOutput{}, err
 	}
 	out := explainOutput{Rules: []decision.Rule{}, Decision: new(summarise(result)), Evidence: evidence(result.Skill)}
-	for _, rule := range policy.Rules {
+	for _, rule := range rules {
 		if slices.ContainsFunc(result.Decision.Findings, func(finding decision.Finding) bool { return finding.Rule == rule.ID }) {
 			out.Rules = append(out.Rules, rule)
 		}
@@ -226,17 +228,17 @@ type statusOutput struct {
 	Notices      []string `json:"notices,omitempty"`
 }
 
-func (t skillTools) status(ctx context.Context, _ struct{}) (statusOutput, error) {
-	policy, notices, err := t.source.Policy(ctx)
-	out := statusOutput{
-		Version: t.version, Healthy: err == nil, PolicyDigest: policy.Digest, Profile: policy.Profile, Mode: policy.Mode,
-		Rules: len(policy.Rules), Waivers: len(policy.Waivers),
-	}
-	if err != nil {
+func (t skillTools) status(context.Context, struct{}) (statusOutput, error) {
+	out := statusOutput{Version: t.version}
+	if gate, err := t.gate(""); err != nil {
 		out.Error = escape.Text(err.Error())
-	}
-	for _, notice := range notices {
-		out.Notices = append(out.Notices, escape.Line(notice))
+	} else {
+		inForce := gate.Policy()
+		out.Healthy, out.PolicyDigest, out.Profile, out.Mode = true, inForce.Digest, inForce.Profile, inForce.Mode
+		out.Rules, out.Waivers = len(inForce.Rules), len(inForce.Waivers)
+		for _, notice := range gate.Notices() {
+			out.Notices = append(out.Notices, escape.Line(notice))
+		}
 	}
 	return out, nil
 }

@@ -10,8 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -37,8 +40,13 @@ func (s *Server) check(r *http.Request) (any, error) {
 	case <-ctx.Done():
 		return nil, refuse(http.StatusServiceUnavailable, "too many checks are under way; try again")
 	}
-	result, err := s.policy.Load().gate.Check(ctx, asked.Skill, asked.Harness)
-	if err != nil {
+	result, err := s.policy.Load().gate.Ask(ctx, policy.Query{Skill: asked.Skill, Harness: asked.Harness, InRoots: true})
+	switch {
+	case errors.Is(err, audit.ErrNotFound) && harness.NamesAPlace(asked.Skill):
+		return nil, refuse(http.StatusForbidden, "%s: not a skill inside the roots that this server searches", asked.Skill)
+	case errors.Is(err, audit.ErrNotFound):
+		return nil, refuse(http.StatusNotFound, "%s: no such skill", asked.Skill)
+	case err != nil:
 		return nil, err
 	}
 	s.metrics.decided("/v1/check", &result.Decision)

@@ -121,6 +121,6 @@ func (m *metrics) text(policy *loadedPolicy) []byte {
 	}
 	family("skillvisa_policy_stale", "gauge", "1 while the policy on disk does not load and the last good one is in use.")(" %d", stale)
 	family("skillvisa_policy_loaded_timestamp_seconds", "gauge", "When the policy in use was loaded.")(" %d", policy.at.Unix())
-	family("skillvisa_policy_info", "gauge", "The digest of the policy in use.")("{digest=%q} 1", policy.gate.PolicyDigest())
+	family("skillvisa_policy_info", "gauge", "The digest of the policy in use.")("{digest=%q} 1", policy.gate.Policy().Digest)
 	return out.Bytes()
 }

@@ -42,11 +42,11 @@ func (s *Server) Reload(ctx context.Context) {
 	s.metrics.reloaded(err)
 	if err != nil {
 		s.policy.Store(&loadedPolicy{gate: last.gate, at: last.at, files: files, failure: err})
-		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.PolicyDigest(), escape.Text(err.Error()))
+		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.Policy().Digest, escape.Text(err.Error()))
 		return
 	}
 	s.policy.Store(&loadedPolicy{gate: gate, at: time.Now(), files: files})
-	s.Log.Printf("loaded policy %s", gate.PolicyDigest())
+	s.Log.Printf("loaded policy %s", gate.Policy().Digest)
 }
 
 // Follow reloads on each signal, and when the watched folders have changed and then rested for one
@@ -121,7 +121,7 @@ type health struct {
 
 func (s *Server) health(*http.Request) (any, error) {
 	policy := s.policy.Load()
-	answer := health{Status: "ok", PolicyDigest: policy.gate.PolicyDigest(), LoadedAt: policy.at.UTC()}
+	answer := health{Status: "ok", PolicyDigest: policy.gate.Policy().Digest, LoadedAt: policy.at.UTC()}
 	if policy.failure != nil {
 		answer.Status = "stale"
 	}

@@ -44,10 +44,10 @@ func TestSignalReloadsWithoutWatching(t *testing.T) {
 		go s.Follow(t.Context(), 0, signals)
 		testkit.Write(t, dir, map[string]string{"policy": "second"})
 		time.Sleep(time.Minute)
-		before := s.policy.Load().gate.PolicyDigest()
+		before := s.policy.Load().gate.Policy().Digest
 		signals <- os.Interrupt
 		synctest.Wait()
-		if after := s.policy.Load().gate.PolicyDigest(); before != "one" || after != "second" {
+		if after := s.policy.Load().gate.Policy().Digest; before != "one" || after != "second" {
 			t.Errorf("got %s, then %s", before, after)
 		}
 	})

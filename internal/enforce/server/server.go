@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -31,17 +32,10 @@ const (
 	maxHeaderBytes    = 16 << 10
 )
 
-// Errors of Gate.Check that are the caller's doing.
-var (
-	ErrNotFound     = errors.New("no such skill")
-	ErrOutsideRoots = errors.New("not a skill inside the roots that this server searches")
-)
-
-// Gate is one loaded policy. It is used concurrently.
+// Gate is one loaded policy, as a *policy.Gate is. It is used concurrently.
 type Gate interface {
-	PolicyDigest() string
-	// Check judges what an id or a path inside the roots would load. An empty harness means any.
-	Check(ctx context.Context, skill, harness string) (*decision.Result, error)
+	Policy() decision.Policy
+	Ask(ctx context.Context, query policy.Query) (*decision.Result, error)
 	Decide(ctx context.Context, input decision.Input) (decision.Decision, error)
 }
 
@@ -184,12 +178,7 @@ func statusOf(err error) int {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused.status
 	}
-	switch {
-	case errors.Is(err, ErrNotFound):
-		return http.StatusNotFound
-	case errors.Is(err, ErrOutsideRoots):
-		return http.StatusForbidden
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError

@@ -15,9 +15,12 @@ import (
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/skillvisa/skillvisa/internal/dev/testkit"
-	"github.com/skillvisa/skillvisa/policy/decision"
 	"gopkg.in/yaml.v3"
+
+	"github.com/skillvisa/skillvisa/audit"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/policy"
+	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 const (
@@ -33,10 +36,11 @@ type fakeGate struct {
 	during func()
 }
 
-func (g fakeGate) PolicyDigest() string { return g.digest }
+func (g fakeGate) Policy() decision.Policy { return decision.Policy{Digest: g.digest} }
 
-func (g fakeGate) Check(ctx context.Context, skill, _ string) (*decision.Result, error) {
-	if err := map[string]error{"gone": ErrNotFound, "/outside": ErrOutsideRoots, "slow": context.DeadlineExceeded}[skill]; err != nil {
+func (g fakeGate) Ask(ctx context.Context, query policy.Query) (*decision.Result, error) {
+	skill := query.Skill
+	if err := map[string]error{"gone": audit.ErrNotFound, "/outside": audit.ErrNotFound, "slow": context.DeadlineExceeded}[skill]; err != nil {
 		return nil, err
 	}
 	var result decision.Result

@@ -25,7 +25,7 @@ type Options struct {
 	Dir      string
 	Configs  []string
 	Policies []string
-	Roots    []Root
+	Roots    []audit.Root
 	// UserLayer stands in for UserFolder.
 	UserLayer string
 	// Organisation replaces the organisation's folder, for rehearsing a candidate policy. It must never reach a gate that admits.
@@ -82,7 +82,10 @@ func Load(options Options) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Place: where, flagRoots: options.Roots, candidates: options.Shipments}
+	c := &Config{Place: where, candidates: options.Shipments}
+	for _, root := range options.Roots {
+		c.flagRoots = append(c.flagRoots, Root{Path: root.Path, Tier: root.Tier})
+	}
 	type folder struct{ kind, dir string }
 	var folders []folder
 	if options.Organisation != "" {

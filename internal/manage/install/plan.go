@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/parallel"
-	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/collect/snapshot"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
@@ -43,7 +42,7 @@ type Step struct {
 	// Status is refused, held, or an swap.Outcome.
 	Status string `json:"status"`
 	Commit string `json:"commit"`
-	// Refusals are the reasons for refused, other than the decision.
+	// Refusals repeats the findings of the rules in the group install, which are about the copying and not about the skill.
 	Refusals []string `json:"refusals"`
 	decision.Result
 
@@ -60,46 +59,40 @@ type Plan struct {
 // NewPlan judges each skill for each of its destinations, and looks at what is in its way.
 func NewPlan(ctx context.Context, gate *policy.Gate, source *Source, skills []pack.Skill, options Options) (*Plan, error) {
 	plan := &Plan{options: options}
-	var from []pack.Skill
+	var installs []policy.Install
 	for _, skill := range skills {
 		roots, err := options.Targets.rootsFor(skill)
 		if err != nil {
 			return nil, err
 		}
 		for _, root := range roots {
-			if err := options.Targets.checkTier(Copy{root, skill.InstallID()}); err != nil {
-				return nil, err
-			}
 			// An interrupted install may have set aside a skill that this one would shadow.
 			if err := swap.Recover(ctx, root); err != nil {
 				return nil, err
 			}
 			request := swap.Request{Root: root, ID: skill.InstallID(), Force: options.Force, Receipt: source.origin(options.Targets.Machine.Place, skill, root)}
-			plan.Steps = append(plan.Steps, &Step{ID: request.ID, Path: Copy{root, request.ID}.Path(), Status: Held, Commit: request.Receipt.Commit, request: request})
-			from = append(from, skill)
+			step := &Step{ID: request.ID, Path: Copy{root, request.ID}.Path(), Status: Held, Commit: request.Receipt.Commit, request: request}
+			plan.Steps = append(plan.Steps, step)
+			installs = append(installs, policy.Install{
+				Source: skill.Path, Destination: step.Path, Harness: options.Targets.Harness,
+				Prepare: func(skill *facts.Skill) (string, error) { return plan.prepare(ctx, step, skill) },
+			})
 		}
 		for _, submodule := range source.submodulesIn(skill) {
 			plan.Notices = append(plan.Notices, fmt.Sprintf("%s comes without its submodule %s, which is never fetched", skill.ID, submodule))
 		}
 	}
-	err := parallel.ForEachErr(len(plan.Steps), func(i int) (err error) {
-		plan.Steps[i].Skill, err = gate.Auditor().AsInstalled(ctx, from[i].Path, plan.Steps[i].Path)
-		return err
-	})
-	for _, step := range plan.Steps {
-		if err == nil {
-			err = plan.judge(ctx, gate, step)
-		}
+	results, err := gate.CheckInstall(ctx, installs...)
+	for i, result := range results {
+		plan.Steps[i].take(result)
 	}
 	slices.Sort(plan.Notices)
 	plan.Notices = slices.Compact(plan.Notices)
 	return plan, err
 }
 
-func (p *Plan) judge(ctx context.Context, gate *policy.Gate, step *Step) error {
-	skill := step.Skill
-	skill.Shadowing.Shadows = slices.DeleteFunc(skill.Shadowing.Shadows, p.replaces)
-	skill.Shadowing.ShadowedBy = slices.DeleteFunc(skill.Shadowing.ShadowedBy, p.replaces)
+// prepare fills in the step from the skill's facts, and returns what is in its way.
+func (p *Plan) prepare(ctx context.Context, step *Step, skill *facts.Skill) (conflict string, err error) {
 	for _, winner := range skill.Shadowing.ShadowedBy {
 		p.Notices = append(p.Notices, fmt.Sprintf("%s may load %s in place of %s", winner.Harness, winner.Path, step.Path))
 	}
@@ -110,7 +103,7 @@ func (p *Plan) judge(ctx context.Context, gate *policy.Gate, step *Step) error {
 		switch {
 		case pin.Source != pins.SourceLock && pin.Source != pins.SourceReceipt:
 		case pin.Corrupt:
-			return errors.New(pin.Detail)
+			return "", errors.New(pin.Detail)
 		case pin.Status == pins.Unverifiable && pin.Digest == "":
 			p.Notices = append(p.Notices, fmt.Sprintf("%s is not pinned by %s: %s", step.ID, pin.File, pin.Detail))
 		case pin.Status == pins.Mismatch && pin.Changes.Summary() == "":
@@ -121,31 +114,22 @@ func (p *Plan) judge(ctx context.Context, gate *policy.Gate, step *Step) error {
 		p.options.Reviewer.Assume(skill, step.ID)
 	}
 
-	err := swap.Check(ctx, step.request)
+	err = swap.Check(ctx, step.request)
 	if conflict, ok := errors.AsType[*swap.Conflict](err); ok {
-		step.Refusals = append(step.Refusals, conflict.Error())
-	} else if err != nil {
-		return err
+		return conflict.Reason, nil
 	}
-	result, err := gate.Judge(ctx, decision.Request{Action: decision.ActionInstall, Harness: p.options.Targets.Harness}, skill)
-	if err != nil {
-		return err
-	}
-	step.Result = *result
-	if step.Decision.Allow {
-		step.Refusals = append(step.Refusals, unpinnable(result)...)
-	}
-	if !step.Decision.Allow || len(step.Refusals) > 0 {
-		step.Status = Refused
-	}
-	return nil
+	return "", err
 }
 
-// replaces is true of an old copy that this very install overwrites.
-func (p *Plan) replaces(rival facts.Copy) bool {
-	return slices.ContainsFunc(p.Steps, func(step *Step) bool {
-		return rival.Path == filepath.Join(workdir.Real(step.request.Root), step.ID)
-	})
+func (s *Step) take(result *decision.Result) {
+	if s.Result = *result; !result.Decision.Allow {
+		s.Status = Refused
+	}
+	for _, finding := range result.Decision.Findings {
+		if strings.HasPrefix(finding.Rule, "install.") {
+			s.Refusals = append(s.Refusals, finding.Message)
+		}
+	}
 }
 
 // nameFiles explains a mismatch with a bare digest from the destination's receipt, if that is of the pinned bytes.
@@ -156,28 +140,6 @@ func nameFiles(pin facts.Pin, request swap.Request) facts.Pin {
 		pin.Detail = pin.Changes.Summary()
 	}
 	return pin
-}
-
-// unpinnable gives the reasons why a receipt would not be true of an allowed skill, or of its
-// publisher's intent. They hold where policy is switched off or only observes.
-func unpinnable(result *decision.Result) []string {
-	var reasons []string
-	skill := result.Skill
-	for _, link := range skill.Symlinks {
-		reasons = append(reasons, pack.LinkError(filepath.Join(skill.Path, link.Path)).Error())
-	}
-	if err := review.Unread(skill); err != nil {
-		reasons = append(reasons, err.Error())
-	}
-	waived := slices.ContainsFunc(result.Decision.Findings, func(finding decision.Finding) bool {
-		return finding.Rule == "integrity.lock_mismatch" && finding.Waived
-	})
-	for _, pin := range skill.Pins {
-		if pin.Source == pins.SourceLock && pin.Status == pins.Mismatch && !waived {
-			reasons = append(reasons, fmt.Sprintf("%s differs from %s: %s", skill.Path, pin.File, pin.Detail))
-		}
-	}
-	return reasons
 }
 
 // Refusals counts the steps that may not be carried out.

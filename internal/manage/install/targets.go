@@ -6,9 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
@@ -80,19 +78,6 @@ func (t Targets) root(name string) (string, error) {
 		return "", fmt.Errorf("the project's root for %s leads outside the project, to %s; if you mean that folder, name it with --to", name, workdir.Real(root))
 	}
 	return root, nil
-}
-
-// checkTier refuses a destination that would make the skill bundled or managed by its name alone, as .system would in Codex.
-func (t Targets) checkTier(c Copy) error {
-	destination := filepath.Join(workdir.Real(c.Root), filepath.FromSlash(c.ID))
-	for _, root := range t.Machine.Roots {
-		provided := root.Harness != "" && (root.Tier == facts.TierBundled || root.Tier == facts.TierManaged)
-		// Some file systems ignore letter case.
-		if provided && workdir.Within(strings.ToLower(workdir.Real(root.Path)), strings.ToLower(destination)) {
-			return fmt.Errorf("%s would take the place of the %s skills of %s; rename its folder", c.Path(), root.Tier, root.Harness)
-		}
-	}
-	return nil
 }
 
 func appendRoot(roots []string, root string) []string {

@@ -2,7 +2,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +94,7 @@ func (v *Verifier) start(ctx context.Context, r *repo.Repository, query repo.Que
 	if unprepared != nil {
 		return unprepared
 	}
-	if err := cmp.Or(prepared.Enforceable(), checkBatchArguments(prepared.Program(), command.Arguments)); err != nil {
+	if err := checkBatchArguments(prepared.Program(), command.Arguments); err != nil {
 		return err
 	}
 	if first {
@@ -119,12 +118,13 @@ func (v *Verifier) start(ctx context.Context, r *repo.Repository, query repo.Que
 // request tells policy what the run would get, which without the sandbox is everything.
 func (v *Verifier) request(command *facts.Command) decision.Request {
 	all := []string{"*"}
-	access := facts.Access{Read: all, Write: all, Net: all, Exec: all}
+	access, confinement := facts.Access{Read: all, Write: all, Net: all, Exec: all}, decision.Sandbox{Level: sandbox.None}
 	if command.Launch.Confined {
-		access = command.Effects
+		// The level is known only once the sandbox has been set up.
+		access, confinement = command.Effects, decision.Sandbox{}
 	}
 	access.Env = slices.Concat(v.ConfiguredEnv, v.FlagEnv)
-	return decision.Request{Access: access, Flags: facts.Access{Env: v.FlagEnv}, Sandbox: decision.Sandbox{Level: sandbox.None}}
+	return decision.Request{Access: access, Flags: facts.Access{Env: v.FlagEnv}, Sandbox: confinement}
 }
 
 func (v *Verifier) prepare(r *repo.Repository, query repo.Query, command *facts.Command, request decision.Request) (*launch.Prepared, error) {

@@ -86,6 +86,16 @@ within(path, folder) if path == folder
 
 within(path, folder) if strings.any_prefix_match(path, [$"{trim_right(folder, "/")}/", concat("", [folder, `\`])])
 
+# The waivers of a rule that hold for this skill today.
+waivers(rule) := [waiver |
+	some waiver in data.config.waivers
+	waiver.rule == rule
+	waiver.expires >= today
+	binds(waiver)
+]
+
+today := time.format([time.parse_rfc3339_ns(input.request.time), "UTC", "2006-01-02"])
+
 # Whether a waiver or grant is for this skill. Each part that it gives must match.
 binds(binding) if {
 	matches(binding.skill, input.skill.id)

@@ -1,0 +1,11 @@
+package rules.install.link_test
+
+import data.rules.install.link
+import data.skillvisa.fixture
+
+test_a_link_is_denied if {
+	found := link.deny with input as fixture.skill({"symlinks": [{"path": "a", "kind": "symlink", "target": "/b"}]})
+	found == {"cannot be installed with links or special files: a"}
+}
+
+test_plain_files_pass if count(link.deny) == 0 with input as fixture.clean

@@ -1,0 +1,229 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+	"github.com/skillvisa/skillvisa/policy/decision"
+)
+
+// Step is all that one step of an agent would load, as a hook learns of it. Its paths are absolute.
+type Step struct {
+	// Dirs are the folders from which the harness may have found skills.
+	Dirs []string
+	// Names are about to load, and are judged even if they have no folder.
+	Names []string
+	// Mentions are words of a prompt, which count only if they name a skill.
+	Mentions []Mention
+	// Agents are subagents about to start.
+	Agents []string
+	// Folders are skills, wherever they lie.
+	Folders []string
+	// Paths count only if they lie inside a skill.
+	Paths []string
+}
+
+// Mention is a word of a prompt that may name a skill.
+type Mention struct {
+	// Names are the ways to read the word.
+	Names []string
+	// Links, if they lie inside skills, select those in place of the names.
+	Links []string
+}
+
+// CheckStep judges each skill that a step would load, and stops at the first that is denied, which is then the last result.
+// It loads policy only once the step turns out to concern a skill. A caller that refuses for an error logs that with RecordFailure.
+func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Result, error) {
+	j := newJudgement()
+	for _, options.Dir = range step.Dirs {
+		space, err := newWorkspace(options)
+		if err != nil {
+			return nil, err
+		}
+		j.spaces = append(j.spaces, space)
+	}
+	if len(j.spaces) == 0 {
+		return nil, errors.New("the step names no working folder")
+	}
+	for _, name := range step.Names {
+		j.load(ctx, name)
+	}
+	for _, mention := range step.Mentions {
+		j.mention(ctx, mention)
+	}
+	for _, agent := range step.Agents {
+		j.start(ctx, agent)
+	}
+	for _, folder := range step.Folders {
+		j.judge(ctx, j.spaces[0], Query{Skill: folder})
+	}
+	j.touch(ctx, step.Paths)
+	return j.results, j.err
+}
+
+// judgement follows one load to all that it brings with it. It does nothing more after a denial or an error.
+type judgement struct {
+	spaces []*workspace
+	dryRun bool
+
+	seenNames, seenAgents, seenSkills map[string]bool
+
+	results []*decision.Result
+	err     error
+}
+
+func newJudgement(spaces ...*workspace) *judgement {
+	return &judgement{spaces: spaces, seenNames: map[string]bool{}, seenAgents: map[string]bool{}, seenSkills: map[string]bool{}}
+}
+
+func (j *judgement) over() bool {
+	return j.err != nil || len(j.results) > 0 && !j.results[len(j.results)-1].Decision.Allow
+}
+
+// judge returns the result if it allows, and otherwise nil.
+func (j *judgement) judge(ctx context.Context, space *workspace, query Query) *decision.Result {
+	if j.over() {
+		return nil
+	}
+	var gate *Gate
+	var result *decision.Result
+	if gate, j.err = space.gate(); j.err != nil {
+		return nil
+	}
+	query.DryRun = j.dryRun
+	if result, j.err = gate.load(ctx, query); j.err != nil {
+		return nil
+	}
+	if j.results = append(j.results, result); !result.Decision.Allow {
+		return nil
+	}
+	return result
+}
+
+// ask is judge for a skill that is invoked, and so starts the subagent that it names.
+func (j *judgement) ask(ctx context.Context, space *workspace, query Query) {
+	j.seenNames[query.Skill] = true
+	result := j.judge(ctx, space, query)
+	if result == nil || space.harness != harness.Claude {
+		return
+	}
+	for _, candidate := range append([]decision.Result{*result}, result.Candidates...) {
+		if j.over() {
+			return
+		}
+		var agents []string
+		agents, j.err = forkedAgents(candidate.Skill)
+		for _, agent := range agents {
+			j.start(ctx, agent)
+		}
+	}
+}
+
+// load judges a name that is certain to load. One without a folder must pass in every workspace.
+func (j *judgement) load(ctx context.Context, name string) {
+	if j.seenNames[name] {
+		return
+	}
+	spaces := j.spaces
+	if len(spaces) > 1 {
+		if having := j.having(name); len(having) > 0 {
+			spaces = having
+		}
+	}
+	for _, space := range spaces {
+		j.ask(ctx, space, Query{Skill: name, Loading: true})
+	}
+}
+
+func (j *judgement) mention(ctx context.Context, mention Mention) {
+	if j.touch(ctx, mention.Links) {
+		return
+	}
+	for _, name := range mention.Names {
+		if j.seenNames[name] {
+			continue
+		}
+		j.seenNames[name] = true
+		for _, space := range j.having(name) {
+			j.ask(ctx, space, Query{Skill: name, Loading: true})
+		}
+	}
+}
+
+func (j *judgement) having(name string) (spaces []*workspace) {
+	for _, space := range j.spaces {
+		if j.over() {
+			return nil
+		}
+		var found bool
+		if found, j.err = space.finder()(name); found {
+			spaces = append(spaces, space)
+		}
+	}
+	return spaces
+}
+
+// start judges the skills that a subagent preloads, for which no event of their own fires.
+func (j *judgement) start(ctx context.Context, agent string) {
+	if j.seenAgents[agent] {
+		return
+	}
+	j.seenAgents[agent] = true
+	for _, space := range j.spaces {
+		if j.over() {
+			return
+		}
+		var names []string
+		names, j.err = space.machine().Preloads(agent)
+		for _, name := range names {
+			j.load(ctx, name)
+		}
+	}
+}
+
+// touch judges each skill that holds one of the paths, and reports whether there was any.
+func (j *judgement) touch(ctx context.Context, paths []string) (touched bool) {
+	for _, space := range j.spaces {
+		for _, path := range paths {
+			if j.over() {
+				return true
+			}
+			for _, skill := range space.holding(path) {
+				if touched = true; !j.seenSkills[skill] {
+					j.seenSkills[skill] = true
+					j.judge(ctx, space, Query{Skill: skill})
+				}
+			}
+		}
+	}
+	return touched
+}
+
+// forkedAgents names the subagents in which a skill with "context: fork" runs.
+func forkedAgents(skill *facts.Skill) (agents []string, err error) {
+	where, given := skill.Manifest.Extra["context"]
+	// The facts keep only the first value of a repeated key, and the harness may take another.
+	if i := slices.IndexFunc(skill.Problems, manifest.IsRepeatedKey); given && i >= 0 {
+		problem := skill.Problems[i]
+		return nil, fmt.Errorf("%s %s; until then it is unknown which subagent it starts", filepath.Join(skill.Path, problem.File), problem.Message)
+	}
+	// JavaScript takes a list of one text for that text.
+	if strings.Trim(fmt.Sprint(where), "[] ") != "fork" {
+		return nil, nil
+	}
+	agent := skill.Manifest.Extra["agent"]
+	if agent != nil {
+		agents = append(agents, fmt.Sprint(agent))
+	}
+	if name, _ := agent.(string); name == "" {
+		agents = append(agents, "general-purpose")
+	}
+	return agents, nil
+}
