@@ -3,32 +3,35 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"unicode/utf16"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 )
 
 // Decode returns content as UTF-8 without a byte-order mark, and names the encoding that it had.
 func Decode(content []byte) (text []byte, encoding string) {
-	switch {
-	case bytes.HasPrefix(content, []byte("\xff\xfe")):
-		return fromUTF16(content[2:], binary.LittleEndian), "utf-16le"
-	case bytes.HasPrefix(content, []byte("\xfe\xff")):
-		return fromUTF16(content[2:], binary.BigEndian), "utf-16be"
+	switch string(content[:min(2, len(content))]) {
+	case "\xff\xfe":
+		encoding = "utf-16le"
+	case "\xfe\xff":
+		encoding = "utf-16be"
+	default:
+		return bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), "utf-8"
 	}
-	return bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), "utf-8"
+	// The decoder replaces what is malformed, so it cannot fail.
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return text, encoding
 }
 
-func fromUTF16(content []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(content)/2)
-	for i := range units {
-		units[i] = order.Uint16(content[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
+// NewReader is Decode for a file too large to hold in memory.
+func NewReader(source io.Reader) io.Reader {
+	return transform.NewReader(source, unicode.BOMOverride(transform.Nop))
 }
 
 // UnixLines turns CRLF, and a lone CR as old Macs saved it, into LF.
@@ -49,7 +52,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	return text, nil
 }
 
-// JSONError words an encoding/json error with the file and line.
+// JSONError adds the file and line to an encoding/json error.
 func JSONError(path string, content []byte, err error) error {
 	line := func(offset int64) int {
 		return 1 + bytes.Count(content[:min(int(offset), len(content))], []byte("\n"))
