@@ -30,7 +30,7 @@ func open(path string, want fs.FileMode, stat func(string) (fs.FileInfo, error))
 	return file, info, err
 }
 
-// openOnce stands in for openat: it checks the type first, then that the same file was opened.
+// openOnce does without openat: it checks the type first, then that the same file was opened.
 func openOnce(path string, want fs.FileMode, stat func(string) (fs.FileInfo, error)) (*os.File, fs.FileInfo, error) {
 	before, err := stat(path)
 	if err != nil {
