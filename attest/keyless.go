@@ -76,7 +76,7 @@ func (a *anchor) checkKeyless(s *signed, claims certificate.Summary) (refused *r
 	return nil
 }
 
-// failedPart only words a refusal. sigstore-go's errors have no types, and their text is unfit to show.
+// failedPart only chooses the text of a refusal. sigstore-go's errors have no types, and their text is unfit to show.
 func failedPart(err error) string {
 	step, _, _ := strings.Cut(err.Error(), ":")
 	switch step {

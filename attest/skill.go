@@ -65,7 +65,7 @@ func (v *Verifier) VerifySkill(signature []byte, listing *lock.Listing, at time.
 
 // readSkillSignature fills in the origin, and returns the list of files if it can be read, refused or not.
 func (v *Verifier) readSkillSignature(result *Result, signature []byte, listing *lock.Listing, at time.Time) (*manifest, *refusal) {
-	// lock.Read hands on only the start of a larger file, so the listing knows better.
+	// lock.Read hands on only the start of a larger file, so the size comes from the listing.
 	oversized := func(file lock.File) bool { return file.Path == SignatureFile && file.Size > maxSignatureSize }
 	if len(signature) > maxSignatureSize || slices.ContainsFunc(listing.Files, oversized) {
 		return nil, refuse(Invalid, "it is past the limit of 16 MiB")

@@ -3,10 +3,11 @@ package lock
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 )
 
 // namesShown bounds each list in a one-line summary.
@@ -77,14 +78,9 @@ func (c Changes) Summary() string {
 	}
 	var parts []string
 	add := func(verb string, names []string) {
-		if len(names) == 0 {
-			return
+		if len(names) > 0 {
+			parts = append(parts, verb+" "+prose.Few(namesShown, names))
 		}
-		part := verb + " " + strings.Join(names[:min(len(names), namesShown)], ", ")
-		if len(names) > namesShown {
-			part += fmt.Sprintf(" and %d more", len(names)-namesShown)
-		}
-		parts = append(parts, part)
 	}
 	add("added", c.Added)
 	add("changed", c.Changed)

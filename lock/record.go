@@ -16,6 +16,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
@@ -166,12 +167,9 @@ func (o object) MarshalJSON() ([]byte, error) {
 }
 
 func writeJSON(path string, value any) error {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	content, err := jsonutil.Encode(value, "", "  ")
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return atomicfile.Write(path, out.Bytes(), 0o644)
+	return atomicfile.Write(path, content, 0o644)
 }

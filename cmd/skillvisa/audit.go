@@ -17,8 +17,9 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/signkey"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/manage/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/report"
-	"github.com/skillvisa/skillvisa/internal/output/report/attestation"
+	"github.com/skillvisa/skillvisa/internal/output/report/format"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
@@ -36,7 +37,7 @@ func auditCommand(a *app) *cobra.Command {
   skillvisa audit --format sarif --output skills.sarif --format table --output -
   skillvisa audit --output audit.json --sign audits.key`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			targets, err := a.reportTargets()
+			targets, err := a.targets(format.Names(false)...)
 			if err != nil {
 				return err
 			}
@@ -119,7 +120,7 @@ func (a *app) writeSigned(t target, inventory *report.Inventory, key crypto.Sign
 	if err := a.write(t, func(w io.Writer) error { return produce(io.MultiWriter(w, hash)) }); err != nil {
 		return err
 	}
-	signed, err := attestation.Sign(inventory, filepath.Base(t.file), hash.Sum(nil), key)
+	signed, err := attestation.Sign(inventory.Claim(), filepath.Base(t.file), hash.Sum(nil), key)
 	if err != nil {
 		return fmt.Errorf("cannot sign %s: %w", t.file, err)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,10 +40,7 @@ func doctorCommand(a *app) *cobra.Command {
 				}
 				p.Table([]string{"STATUS", "AREA", "FINDING"}, rows)
 			})
-			if err == nil && slices.ContainsFunc(all, func(d diagnosis) bool { return d.Status == "fail" }) {
-				return exit(exitDenied, nil)
-			}
-			return err
+			return cmp.Or(err, deniedIf(slices.ContainsFunc(all, func(d diagnosis) bool { return d.Status == "fail" })))
 		},
 	}
 }

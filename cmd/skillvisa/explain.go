@@ -93,7 +93,7 @@ func printRule(p *terminal.Printer, rule decision.Rule, source string) {
 	p.Fields([][2]string{
 		{"purpose", rule.Description},
 		{"remedy", rule.Remedy},
-		{"level", describeLevel(rule) + ", set by " + rule.SetBy},
+		{"level", terminal.Level(rule) + ", set by " + rule.SetBy},
 		{"actions", strings.Join(rule.Actions, ", ")},
 		{"evidence for", strings.Join(rule.Controls, ", ")},
 		{"defined at", p.Path(source)},

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,22 +12,6 @@ import (
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/lock"
 )
-
-type lockReport struct {
-	Schema string `json:"schema"`
-	File   string `json:"file"`
-	// Stale is true if the file still differs from the skills, and Changed if this run mended that.
-	Stale   bool          `json:"stale"`
-	Changed bool          `json:"changed"`
-	Skills  []lockedSkill `json:"skills"`
-}
-
-type lockedSkill struct {
-	ID string `json:"id"`
-	// Status is ok, added, changed or removed.
-	Status string `json:"status"`
-	Digest string `json:"digest"`
-}
 
 func lockCommand(a *app) *cobra.Command {
 	var check bool
@@ -56,9 +38,8 @@ The file is the one that skillbelt writes. A lock proves that a skill is intact,
 					return err
 				}
 			}
-			report := newLockReport(fresh)
-			report.Changed, report.Stale = report.Stale && !check, report.Stale && check
-			if err := a.show(report, func(p *terminal.Printer) { report.print(p, len(fresh.Digests)) }); err != nil {
+			report := fresh.Report(!check)
+			if err := a.show(report, func(p *terminal.Printer) { printLock(p, report, len(fresh.Digests)) }); err != nil {
 				return err
 			}
 			if report.Stale {
@@ -72,12 +53,6 @@ The file is the one that skillbelt writes. A lock proves that a skill is intact,
 	return cmd
 }
 
-// checkFormats refuses a wrong --format before a command changes anything.
-func (a *app) checkFormats() error {
-	_, err := a.targets("table", "json")
-	return err
-}
-
 // linkRefusal makes a link a denial, as it is everywhere else.
 func linkRefusal(err error) error {
 	if errors.Is(err, pack.ErrLink) {
@@ -86,26 +61,7 @@ func linkRefusal(err error) error {
 	return err
 }
 
-func newLockReport(fresh *pack.Lock) *lockReport {
-	report := &lockReport{Schema: "skillvisa.lock/v1", File: fresh.Path, Stale: !maps.Equal(fresh.Digests, fresh.Stored)}
-	all := maps.Clone(fresh.Digests)
-	maps.Copy(all, fresh.Stored)
-	for _, id := range slices.Sorted(maps.Keys(all)) {
-		skill := lockedSkill{ID: id, Status: "changed", Digest: fresh.Digests[id]}
-		switch stored := fresh.Stored[id]; {
-		case stored == skill.Digest:
-			skill.Status = "ok"
-		case stored == "":
-			skill.Status = "added"
-		case skill.Digest == "":
-			skill.Status = "removed"
-		}
-		report.Skills = append(report.Skills, skill)
-	}
-	return report
-}
-
-func (r *lockReport) print(p *terminal.Printer, count int) {
+func printLock(p *terminal.Printer, r *pack.LockReport, count int) {
 	var rows [][]string
 	for _, skill := range r.Skills {
 		if skill.Status != "ok" {

@@ -74,13 +74,8 @@ keep the head on another machine and pass it to a later run.`,
 			if err != nil {
 				return err
 			}
-			if err := a.show(&verification, func(p *terminal.Printer) { printVerification(p, &verification, kept) }); err != nil {
-				return err
-			}
-			if !verification.Intact {
-				return exit(exitDenied, nil)
-			}
-			return nil
+			err = a.show(&verification, func(p *terminal.Printer) { printVerification(p, &verification, kept) })
+			return cmp.Or(err, deniedIf(!verification.Intact))
 		},
 	}
 	cmd.Flags().StringVar(&head, "head", "", "also require that the log still holds this earlier `HEAD`")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/internal/output/report"
@@ -44,14 +45,13 @@ func logShowCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, t := range targets {
-				view := logView{app: a, log: log, filter: filter, last: int(last), format: t.format}
-				if t.format == "table" && !cmd.Flags().Changed("last") {
+			return a.writeAll(targets, func(w io.Writer, format string) error {
+				view := logView{app: a, log: log, filter: filter, last: int(last), format: format}
+				if format == "table" && !cmd.Flags().Changed("last") {
 					view.last = tableEntries
 				}
-				err = errors.Join(err, a.write(t, view.write))
-			}
-			return err
+				return view.write(w)
+			})
 		},
 	}
 	flags := cmd.Flags()
@@ -76,26 +76,11 @@ type logView struct {
 	format string
 }
 
-// each visits the lines to show. Only --last makes it hold any.
+// each visits the lines to show, and remarks on those that it leaves out.
 func (v logView) each(visit func(decisionlog.Line) error) error {
-	var held []decisionlog.Line
-	matched := 0
-	err := v.log.Read(func(line decisionlog.Line) error {
-		if line.Entry == nil {
-			v.notice(fmt.Sprintf("%s:%d is not a log entry; run skillvisa log verify", line.File, line.Number))
-		}
-		if line.Entry == nil || !v.filter.Match(line.Entry) {
-			return nil
-		}
-		if matched++; v.last <= 0 {
-			return visit(line)
-		}
-		held = append(held[max(0, len(held)+1-v.last):], line)
-		return nil
+	matched, err := v.log.Select(v.filter, v.last, visit, func(line decisionlog.Line) {
+		v.notice(fmt.Sprintf("%s:%d is not a log entry; run skillvisa log verify", line.File, line.Number))
 	})
-	for _, line := range held {
-		err = cmp.Or(err, visit(line))
-	}
 	if err == nil && matched == 0 {
 		v.notice("no matching decision is logged in " + v.log.Dir)
 	} else if v.last > 0 && matched > v.last && v.format == "table" {
@@ -134,7 +119,7 @@ func (v logView) table(w io.Writer) error {
 		entry := line.Entry
 		subject, digest := "", ""
 		if skill := entry.Input.Skill; skill != nil {
-			subject, digest = skill.ID, fmt.Sprintf("%.12s", strings.TrimPrefix(skill.Digest, "sha256:"))
+			subject, digest = skill.ID, prose.ShortDigest(skill.Digest)
 		} else if command := entry.Input.Command; command != nil {
 			subject = strings.TrimSpace(command.Component + " " + command.Capability)
 		}

@@ -2,8 +2,7 @@ package main
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +19,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/output/report/format"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
@@ -34,7 +34,7 @@ func (a *app) targets(formats ...string) ([]target, error) {
 		if i < len(a.outputs) && a.outputs[i] != "-" {
 			t.file = a.outputs[i]
 		}
-		implied := impliedFormat(t.file)
+		implied := format.ForFile(t.file)
 		if i < len(a.formats) {
 			t.format = a.formats[i]
 		} else if slices.Contains(formats, implied) {
@@ -80,17 +80,6 @@ func (a *app) refuseToReplace(inputs []string) error {
 	return nil
 }
 
-// impliedFormat is the format that a file's name suggests.
-func impliedFormat(file string) string {
-	name := strings.ToLower(file)
-	for ending, format := range map[string]string{".cdx.json": "cyclonedx", ".sarif.json": "sarif", ".md": "markdown", ".xml": "junit", ".htm": "html"} {
-		if strings.HasSuffix(name, ending) {
-			return format
-		}
-	}
-	return strings.TrimPrefix(filepath.Ext(name), ".")
-}
-
 // write sends what produce writes to the target. A file is replaced only once it is whole.
 func (a *app) write(t target, produce func(io.Writer) error) error {
 	buffered := func(w io.Writer) error {
@@ -116,20 +105,39 @@ func (a *app) write(t target, produce func(io.Writer) error) error {
 	return atomicfile.Stream(t.file, 0o644, buffered)
 }
 
+// writeAll writes each target in its format, and goes on past a failure.
+func (a *app) writeAll(targets []target, produce func(w io.Writer, format string) error) (err error) {
+	for _, t := range targets {
+		err = errors.Join(err, a.write(t, func(w io.Writer) error { return produce(w, t.format) }))
+	}
+	return err
+}
+
+// checkFormats refuses a wrong --format before a command changes anything.
+func (a *app) checkFormats() error {
+	_, err := a.targets("table", "json")
+	return err
+}
+
 // show writes a result for people or as JSON, as the flags ask.
 func (a *app) show(value any, forPeople func(*terminal.Printer)) error {
 	targets, err := a.targets("table", "json")
-	for _, t := range targets {
-		err = errors.Join(err, a.write(t, func(w io.Writer) error {
-			if t.format == "json" {
-				return writeJSON(w, value)
-			}
-			p := a.printer(w)
-			forPeople(p)
-			return p.Err()
-		}))
+	return cmp.Or(err, a.writeAll(targets, func(w io.Writer, format string) error {
+		if format == "json" {
+			return writeJSON(w, value)
+		}
+		p := a.printer(w)
+		forPeople(p)
+		return p.Err()
+	}))
+}
+
+// deniedIf is the silent exit of a command whose result has already said why.
+func deniedIf(denied bool) error {
+	if denied {
+		return exit(exitDenied, nil)
 	}
-	return err
+	return nil
 }
 
 // writeJSON indents value. Given a pointer, it writes no null for an empty list.
@@ -140,13 +148,9 @@ func writeJSON(w io.Writer, value any) error {
 
 // encodeJSON escapes what a terminal would act on. Without an indent it writes one line.
 func encodeJSON(w io.Writer, value any, indent string) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(value); err != nil {
-		return err
+	encoded, err := jsonutil.Encode(value, "", indent)
+	if err == nil {
+		_, err = w.Write(escape.JSON(encoded))
 	}
-	_, err := w.Write(escape.JSON(encoded.Bytes()))
 	return err
 }

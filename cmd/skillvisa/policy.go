@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +13,6 @@ import (
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/internal/evaluate/starter"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
-	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 func policyCommand(a *app) *cobra.Command {
@@ -66,37 +62,9 @@ func policyListCommand(a *app) *cobra.Command {
 				return err
 			}
 			described := gate.Policy()
-			return a.show(&described, func(p *terminal.Printer) {
-				var rules, waivers [][]string
-				for _, rule := range described.Rules {
-					rules = append(rules, []string{rule.ID, describeLevel(rule), rule.SetBy, rule.Title})
-				}
-				p.Table([]string{"RULE", "LEVEL", "SET BY", "TITLE"}, rules)
-				for _, w := range described.Waivers {
-					waivers = append(waivers, []string{w.Rule, w.Skill, w.Owner, w.Expires, w.Reason})
-				}
-				if len(waivers) > 0 {
-					p.Line("")
-					p.Table([]string{"WAIVED RULE", "SKILL", "OWNER", "EXPIRES", "REASON"}, waivers)
-				}
-				p.Line("")
-				p.Line("profile %s, mode %s, %s", described.Profile, described.Mode, described.Digest)
-			})
+			return a.show(&described, func(p *terminal.Printer) { p.Policy(&described) })
 		},
 	}
-}
-
-func describeLevel(rule decision.Rule) string {
-	if rule.Level == "default" {
-		rule.Level = strings.Join(rule.Gives, " or ")
-	}
-	switch {
-	case !rule.Applies && rule.Level != "off":
-		return "unused"
-	case rule.Starts != "":
-		return rule.Level + " from " + rule.Starts
-	}
-	return rule.Level
 }
 
 func policySchemaCommand(a *app) *cobra.Command {
@@ -107,10 +75,7 @@ func policySchemaCommand(a *app) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			targets, err := a.targets("json")
-			for _, t := range targets {
-				err = cmp.Or(err, a.write(t, func(w io.Writer) error { return writeJSON(w, engine.Schema()) }))
-			}
-			return err
+			return cmp.Or(err, a.writeAll(targets, func(w io.Writer, _ string) error { return writeJSON(w, engine.Schema()) }))
 		},
 	}
 }
@@ -138,27 +103,4 @@ func needFolder(dirs ...string) error {
 		}
 	}
 	return nil
-}
-
-// isLayerFolder tells a layer from a bare folder of Rego.
-func isLayerFolder(dir string) bool {
-	return slices.ContainsFunc([]string{config.SettingsFile, config.PoliciesFolder, config.ApprovalsFile}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	})
-}
-
-// folderAlone takes dir as the organisation's whole policy, with the flags' layers but none of this machine's.
-func (a *app) folderAlone(dir string) config.Options {
-	options := a.configOptions()
-	options.Alone = true
-	if abs := a.where.Abs(dir); filepath.Base(abs) == config.PoliciesFolder && !isLayerFolder(abs) {
-		dir = filepath.Dir(abs)
-	}
-	if isLayerFolder(dir) {
-		options.Organisation = dir
-	} else {
-		options.Policies = append(slices.Clone(options.Policies), dir)
-	}
-	return options
 }

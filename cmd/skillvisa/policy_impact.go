@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/impact"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -45,7 +44,11 @@ It exits 1 if a skill would newly be denied.`,
 			if err != nil {
 				return err
 			}
-			_, after, err := a.compile(a.withCandidate(candidate, present), false)
+			options, replaced := a.configOptions().WithCandidate(candidate, present)
+			if replaced != "" {
+				a.notice("the candidate stands in for the bundle in " + a.where.Short(replaced))
+			}
+			_, after, err := a.compile(options, false)
 			if err != nil {
 				return err
 			}
@@ -70,32 +73,12 @@ It exits 1 if a skill would newly be denied.`,
 				return cmp.Or(errors.Join(unread...), errors.New("no facts were found; save them with skillvisa facts or skillvisa audit --format json"))
 			}
 			err = errors.Join(append(unread, a.show(result, func(p *terminal.Printer) { printImpact(p, result) }))...)
-			if err == nil && len(result.NewlyDenied) > 0 {
-				return exit(exitDenied, nil)
-			}
-			return err
+			return cmp.Or(err, deniedIf(len(result.NewlyDenied) > 0))
 		},
 	}
 	cmd.Flags().StringVar(&candidate, "candidate", "", "the candidate policy: a layer or a folder of rules in `DIR`")
 	cmd.Flags().StringVar(&day, "on", "", "judge as on `DATE`, when later rules have started and waivers expired")
 	return cmd
-}
-
-func (a *app) withCandidate(dir string, present *config.Config) config.Options {
-	options := a.configOptions()
-	if !isLayerFolder(dir) {
-		options.Policies = append(slices.Clone(options.Policies), dir)
-		return options
-	}
-	options.Organisation, options.Configs = dir, nil
-	// Where the organisation's layer is empty, its policy is what the user has pulled.
-	if top := slices.IndexFunc(present.Layers, func(l *config.Layer) bool { return !l.IsEmpty() }); top >= 0 {
-		if layer := present.Layers[top]; layer.Kind == config.User && layer.Revision > 0 {
-			options.Shipments = map[string]*config.Shipment{layer.Dir: nil}
-			a.notice("the candidate stands in for the bundle in " + a.where.Short(layer.Dir))
-		}
-	}
-	return options
 }
 
 func printImpact(p *terminal.Printer, result *impact.Impact) {
@@ -115,9 +98,6 @@ func printImpact(p *terminal.Printer, result *impact.Impact) {
 		}
 		rows = append(rows, []string{verdict, change.ID, fmt.Sprintf("%.19s", change.Digest), strings.Join(change.Rules, ", "), strings.Join(hosts, ", ")})
 	}
-	if len(rows) > 0 {
-		p.Table([]string{"WOULD", "SKILL", "DIGEST", "RULES", "HOSTS"}, rows)
-		p.Line("")
-	}
+	p.Section(rows, "WOULD", "SKILL", "DIGEST", "RULES", "HOSTS")
 	p.Line("%s replayed: %d newly denied, %d newly allowed", escape.Count(result.Replayed, "fact document"), len(result.NewlyDenied), len(result.NewlyAllowed))
 }

@@ -7,8 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/base/signkey"
 	"github.com/skillvisa/skillvisa/internal/evaluate/bundle"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -34,7 +32,7 @@ With --sign the signature is written beside it, as FILE.sig.`,
 			}
 			options := a.configOptions()
 			if len(args) > 0 {
-				options = a.folderAlone(args[0])
+				options = options.OnlyFolder(args[0], a.where)
 			}
 			c, compiled, err := a.compile(options, false)
 			if err != nil {
@@ -44,7 +42,7 @@ With --sign the signature is written beside it, as FILE.sig.`,
 			if err != nil {
 				return err
 			}
-			if err := writeBundle(a.outputs[0], packed, keyFile); err != nil {
+			if err := bundle.Write(a.outputs[0], packed, keyFile); err != nil {
 				return err
 			}
 			p := a.printer(a.stdout)
@@ -64,23 +62,6 @@ With --sign the signature is written beside it, as FILE.sig.`,
 	cmd.Flags().Int64Var(&revision, "revision", time.Now().UnixMilli(), "the revision `NUMBER`, which must grow with each release")
 	cmd.Flags().Lookup("revision").DefValue = "the time in milliseconds"
 	return cmd
-}
-
-func writeBundle(path string, packed []byte, keyFile string) error {
-	if keyFile != "" {
-		key, err := signkey.Load(keyFile)
-		if err != nil {
-			return err
-		}
-		signature, err := bundle.Sign(packed, key)
-		if err != nil {
-			return err
-		}
-		if err := atomicfile.Write(path+bundle.SignatureSuffix, signature, 0o644); err != nil {
-			return err
-		}
-	}
-	return atomicfile.Write(path, packed, 0o644)
 }
 
 func policyPullCommand(a *app) *cobra.Command {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -25,8 +27,8 @@ It exits 1 if a test fails, and 2 if none ran.`,
 				return err
 			}
 			options := a.configOptions()
-			if len(args) > 0 || len(options.Configs)+len(options.Policies) == 0 && isLayerFolder(".") {
-				options = a.folderAlone(append(args, ".")[0])
+			if len(args) > 0 || len(options.Configs)+len(options.Policies) == 0 && config.IsLayer(".") {
+				options = options.OnlyFolder(append(args, ".")[0], a.where)
 			}
 			c, compiled, err := a.compile(options, false)
 			if err != nil {
@@ -36,13 +38,8 @@ It exits 1 if a test fails, and 2 if none ran.`,
 			if err != nil {
 				return err
 			}
-			if err := a.show(run, func(p *terminal.Printer) { printTestRun(p, run, coverage) }); err != nil {
-				return err
-			}
-			if run.Count("fail")+run.Count("error") > 0 {
-				return exit(exitDenied, nil)
-			}
-			return nil
+			err = a.show(run, func(p *terminal.Printer) { printTestRun(p, run, coverage) })
+			return cmp.Or(err, deniedIf(run.Count("fail")+run.Count("error") > 0))
 		},
 	}
 	cmd.Flags().BoolVar(&coverage, "coverage", false, "show the share of lines that ran, and those that did not")

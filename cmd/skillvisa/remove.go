@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +40,7 @@ and then in the project's. Approvals stay; see approve --withdraw.`,
 			if targets.Machine, err = a.machine(); err != nil {
 				return err
 			}
-			copies, err := removable(cmd.Context(), targets, args, force)
+			copies, err := install.Removable(cmd.Context(), targets, args, force)
 			if _, ok := errors.AsType[*swap.Conflict](err); ok {
 				return exit(exitDenied, err)
 			} else if err != nil {
@@ -65,24 +63,4 @@ and then in the project's. Approvals stay; see approve --withdraw.`,
 	addTargetFlags(cmd, &targets)
 	cmd.Flags().BoolVar(&force, "force", false, "delete local edits, or a skill that has no receipt")
 	return cmd
-}
-
-// removable finds the copies that the names lead to, and fails unless all of them can go.
-func removable(ctx context.Context, targets install.Targets, names []string, force bool) ([]install.Copy, error) {
-	var copies []install.Copy
-	for _, name := range names {
-		found, err := targets.Installed(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range found {
-			if err := swap.CheckRemove(ctx, c.Root, c.ID, force); err != nil {
-				return nil, err
-			}
-			if !slices.Contains(copies, c) {
-				copies = append(copies, c)
-			}
-		}
-	}
-	return copies, nil
 }

@@ -12,8 +12,7 @@ import (
 
 // repoEditLock applies an edit to the lock, and shows what came of it.
 func (a *app) repoEditLock(edit func(*repo.Repository) ([]*repo.Entry, error)) error {
-	// A bad --format must be found before the lock is written.
-	if _, err := a.targets("table", "json"); err != nil {
+	if err := a.checkFormats(); err != nil {
 		return err
 	}
 	r, err := a.repository()

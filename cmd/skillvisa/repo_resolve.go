@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,17 +14,6 @@ import (
 	"github.com/skillvisa/skillvisa/internal/repo/render"
 )
 
-// repoVerdict is the exit for a resolution: no answer without a command, and denied if policy says so.
-func repoVerdict(resolution *repo.Resolution) error {
-	switch {
-	case resolution.Status != repo.Resolved:
-		return exit(exitNoAnswer, nil)
-	case !resolution.Usable():
-		return exit(exitDenied, nil)
-	}
-	return nil
-}
-
 func (a *app) repoResolve(cmd *cobra.Command, query repo.Query, forPeople func(*terminal.Printer, *repo.Resolution)) error {
 	r, gate, err := a.gatedRepository()
 	if err != nil {
@@ -33,10 +23,11 @@ func (a *app) repoResolve(cmd *cobra.Command, query repo.Query, forPeople func(*
 	if err != nil {
 		return err
 	}
-	if err := a.show(resolution, func(p *terminal.Printer) { forPeople(p, resolution) }); err != nil {
-		return err
+	err = a.show(resolution, func(p *terminal.Printer) { forPeople(p, resolution) })
+	if err == nil && resolution.Status != repo.Resolved {
+		return exit(exitNoAnswer, nil)
 	}
-	return repoVerdict(resolution)
+	return cmp.Or(err, deniedIf(!resolution.Usable()))
 }
 
 func repoResolveCommand(a *app) *cobra.Command {
@@ -102,13 +93,8 @@ to commands that policy allows. Exits 1 if any does not. The skill itself is jud
 			if err != nil {
 				return err
 			}
-			if err := a.show(profile, func(p *terminal.Printer) { render.Profile(p, profile) }); err != nil {
-				return err
-			}
-			if !profile.Satisfied {
-				return exit(exitDenied, nil)
-			}
-			return nil
+			err = a.show(profile, func(p *terminal.Printer) { render.Profile(p, profile) })
+			return cmp.Or(err, deniedIf(!profile.Satisfied))
 		},
 	}
 	addRepoQueryFlags(cmd, &within)
@@ -140,16 +126,13 @@ func repoExportCommand(a *app) *cobra.Command {
 				return err
 			}
 			export := render.NewExport(resolutions)
-			for _, t := range targets {
-				err = errors.Join(err, a.write(t, func(w io.Writer) error {
-					if t.format == "json" {
-						return writeJSON(w, export)
-					}
-					export.Markdown(w)
-					return nil
-				}))
-			}
-			return err
+			return a.writeAll(targets, func(w io.Writer, format string) error {
+				if format == "json" {
+					return writeJSON(w, export)
+				}
+				export.Markdown(w)
+				return nil
+			})
 		},
 	}
 	addRepoQueryFlags(cmd, &within)

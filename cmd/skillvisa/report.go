@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"regexp"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/version"
+	"github.com/skillvisa/skillvisa/internal/manage/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/report"
-	"github.com/skillvisa/skillvisa/internal/output/report/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/report/format"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -48,7 +50,7 @@ A file that cannot be used is named and left out, and the exit code is 2.
 }
 
 func (a *app) report(paths []string, flags reportFlags) error {
-	targets, err := a.reportTargets()
+	targets, err := a.targets(format.Names(false)...)
 	if err != nil {
 		return err
 	}
@@ -96,8 +98,8 @@ func (f reportFlags) mergeOptions(targets []target) (report.MergeOptions, error)
 		return options, fmt.Errorf("--current-policy %q is not a digest; give at least its first 12 digits", f.currentPolicy)
 	}
 	for _, t := range targets {
-		if chosen, found := format.Named(t.format); found && !chosen.ShowsChanges && len(f.since) > 0 {
-			return options, fmt.Errorf("%s has no place for changes; with --since choose table, html, markdown, json, jsonl or csv", t.format)
+		if able := format.Names(true); len(f.since) > 0 && !slices.Contains(able, t.format) {
+			return options, fmt.Errorf("%s has no place for changes; with --since choose one of %s", t.format, strings.Join(able, ", "))
 		}
 	}
 	if len(f.keys) > 0 {

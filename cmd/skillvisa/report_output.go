@@ -16,16 +16,7 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-const formatsHelp = `Formats: table, html, markdown; json, jsonl; sarif, junit; cyclonedx, csv.
-Each --format goes to the --output in the same position. Without one, the file's extension chooses.`
-
-func (a *app) reportTargets() ([]target, error) {
-	names := []string{"table"}
-	for _, f := range format.All() {
-		names = append(names, f.Name)
-	}
-	return a.targets(names...)
-}
+var formatsHelp = "Formats:\n" + format.Help() + "\nEach --format goes to the --output in the same position. Without one, the file's extension chooses."
 
 // render returns what writes the inventory in the target's format.
 func (a *app) render(t target, inventory *report.Inventory, table func(*terminal.Printer)) func(io.Writer) error {
@@ -72,8 +63,5 @@ func (l *failLevel) Set(value string) error {
 }
 
 func (l *failLevel) exit(summary decision.Summary) error {
-	if *l != "never" && summary.Denied > 0 || *l == decision.Warn && summary.Warned > 0 {
-		return exit(exitDenied, nil)
-	}
-	return nil
+	return deniedIf(*l != "never" && summary.Denied > 0 || *l == decision.Warn && summary.Warned > 0)
 }

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,7 +38,7 @@ Signing with an identity token contacts Sigstore, whose public log is permanent.
   skillvisa sign skills/notes --key release.key --certificate chain.pem
   skillvisa trust update && skillvisa sign skills/notes --identity-token token.jwt`,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			if _, err := a.targets("table", "json"); err != nil {
+			if err := a.checkFormats(); err != nil {
 				return err
 			}
 			if err := f.check(dirs); err != nil {
@@ -120,7 +117,7 @@ func (f *signFlags) signSkills(ctx context.Context, a *app, dirs []string) error
 		if receipt, err = skill.Sign(method); err != nil {
 			break
 		}
-		a.notice(signNotices(a.where.Short(receipt.File), receipt)...)
+		a.notice(receipt.Notices(a.where.Short(receipt.File))...)
 		receipts = append(receipts, receipt)
 	}
 	if len(receipts) == 0 {
@@ -156,15 +153,4 @@ func (f *signFlags) method(ctx context.Context, a *app) (signing.Method, error) 
 		return nil, err
 	}
 	return func(statement attest.Statement) ([]byte, error) { return instance.Sign(ctx, statement, token) }, nil
-}
-
-func signNotices(file string, receipt signing.Receipt) (notices []string) {
-	if receipt.Replaced != "" {
-		notices = append(notices, fmt.Sprintf("%s replaces a signature by %s", file, receipt.Replaced))
-	}
-	uncovered := slices.DeleteFunc(slices.Clone(receipt.Uncovered), func(path string) bool { return path == ".gitignore" || path == ".gitattributes" })
-	if len(uncovered) > 0 {
-		notices = append(notices, fmt.Sprintf("%s cannot cover %s, and will not count as review while that is in the skill", file, strings.Join(uncovered, ", ")))
-	}
-	return notices
 }

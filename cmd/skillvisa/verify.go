@@ -4,21 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/internal/manage/install/swap"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
 	"github.com/skillvisa/skillvisa/internal/manage/verify"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
-	"github.com/skillvisa/skillvisa/lock"
 )
 
 func verifyCommand(a *app) *cobra.Command {
@@ -47,9 +44,11 @@ No connection is opened, so a skill from git is outdated only against a clone na
 			if err != nil {
 				return err
 			}
-			newer, err := a.newerSkills(source)
-			if err != nil {
-				return err
+			var newer []pack.Skill
+			if source != "" {
+				if newer, err = verify.SourceSkills(a.where.Abs(source)); err != nil {
+					return err
+				}
 			}
 			for _, dir := range dirs {
 				if err := swap.Recover(cmd.Context(), dir); err != nil {
@@ -62,21 +61,14 @@ No connection is opened, so a skill from git is outdated only against a clone na
 				return err
 			case len(report.Errors) > 0:
 				return errors.New(strings.Join(report.Errors, "\n"))
-			case len(report.Results) == 0 && len(args) > 0 && !slices.ContainsFunc(dirs, hasReceiptFile):
+			case len(report.Results) == 0 && len(args) > 0 && !slices.ContainsFunc(dirs, verify.HasReceipts):
 				return fmt.Errorf("no skill, receipt or lock was found in %s", strings.Join(args, ", "))
-			case report.Count(verify.Modified, verify.Missing) > 0:
-				return exit(exitDenied, nil)
 			}
-			return nil
+			return deniedIf(report.Count(verify.Modified, verify.Missing) > 0)
 		},
 	}
 	cmd.Flags().StringVar(&source, "source", "", "take the skill or pack in `DIR` as the present source")
 	return cmd
-}
-
-func hasReceiptFile(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, lock.ReceiptFile))
-	return err == nil
 }
 
 func (a *app) foldersToVerify(args []string) ([]string, error) {
@@ -86,12 +78,7 @@ func (a *app) foldersToVerify(args []string) ([]string, error) {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("%s is not a folder; name a skill's folder, or one that holds skills", arg)
 		}
-		// A link in a skill's place keeps its name, which its receipt is under.
-		if pack.IsSkill(dir) {
-			dirs = append(dirs, filepath.Join(workdir.Real(filepath.Dir(dir)), filepath.Base(dir)))
-		} else {
-			dirs = append(dirs, workdir.Real(dir))
-		}
+		dirs = append(dirs, verify.Resolve(dir))
 	}
 	if len(args) > 0 {
 		return dirs, nil
@@ -112,26 +99,12 @@ func (a *app) foldersToVerify(args []string) ([]string, error) {
 	return dirs, nil
 }
 
-func (a *app) newerSkills(source string) ([]pack.Skill, error) {
-	switch dir := a.where.Abs(source); {
-	case source == "":
-		return nil, nil
-	case pack.IsSkill(dir):
-		return []pack.Skill{{ID: filepath.Base(dir), Path: dir}}, nil
-	default:
-		return pack.Skills(dir)
-	}
-}
-
 func printVerifyReport(p *terminal.Printer, report *verify.Report) {
 	var rows [][]string
 	for _, result := range report.Results {
 		rows = append(rows, []string{result.Status, result.ID, result.Record, p.Path(result.Path)})
 	}
-	if len(rows) > 0 {
-		p.Table([]string{"STATUS", "SKILL", "RECORD", "PATH"}, rows)
-		p.Line("")
-	}
+	p.Section(rows, "STATUS", "SKILL", "RECORD", "PATH")
 	for _, result := range report.Results {
 		lines := review.ChangeRows(result.Changes)
 		if result.Detail != "" && (len(lines) == 0 || result.LineEndsOnly || result.Status != verify.Modified) {

@@ -61,7 +61,7 @@ func (r *Repository) retrace(pinned *discover.Command) *discover.Command {
 	return &current
 }
 
-// changes words how a command differs from its pin. Evidence that has only moved to another line has not changed.
+// changes says how a command differs from its pin. Evidence that has only moved to another line has not changed.
 func changes(pinned, current *discover.Command) []string {
 	var found []string
 	say := func(evidence facts.CommandEvidence, what string) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
@@ -49,12 +50,9 @@ func (r *Repository) checkReadable() error {
 	return nil
 }
 
-// DescribeProblem words a problem with its file and line.
+// DescribeProblem gives a problem with its file and line.
 func DescribeProblem(problem facts.Problem) string {
-	if problem.Line == 0 {
-		return problem.File + " " + problem.Message
-	}
-	return fmt.Sprintf("%s:%d %s", problem.File, problem.Line, problem.Message)
+	return prose.Position(problem.File, problem.Line) + " " + problem.Message
 }
 
 func (r *Repository) save(commands []*discover.Command) error {

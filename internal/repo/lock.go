@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
@@ -139,15 +140,12 @@ func writeLock(root string, commands []*discover.Command) error {
 	}
 	commands = append([]*discover.Command{}, commands...)
 	slices.SortStableFunc(commands, discover.Compare)
-	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(lockDocument{lockVersion, commands}); err != nil {
+	content, err := jsonutil.Encode(lockDocument{lockVersion, commands}, "", "  ")
+	if err != nil {
 		return err
 	}
-	if content.Len() > maxLockBytes {
+	if len(content) > maxLockBytes {
 		return fmt.Errorf("cannot write %s: it would pass the limit of %d bytes", LockFile, maxLockBytes)
 	}
-	return atomicfile.Write(filepath.Join(root, filepath.FromSlash(LockFile)), content.Bytes(), 0o644)
+	return atomicfile.Write(filepath.Join(root, filepath.FromSlash(LockFile)), content, 0o644)
 }

@@ -1,7 +1,21 @@
-// Package jsonutil keeps nulls out of documents.
+// Package jsonutil encodes documents, and keeps nulls out of them.
 package jsonutil
 
-import "reflect"
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+)
+
+// Encode ends with a newline, and leaves <, > and & unescaped. Without a prefix or an indent it gives one line.
+func Encode(value any, prefix, indent string) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, indent)
+	err := encoder.Encode(value)
+	return encoded.Bytes(), err
+}
 
 // Fill makes each nil list and map below pointer an empty one.
 func Fill(pointer any) { fill(reflect.ValueOf(pointer)) }

@@ -47,7 +47,7 @@ func Find(dir string) (Place, error) {
 
 func findRepo(start string) string {
 	for dir := start; ; dir = filepath.Dir(dir) {
-		// A sticky .git only holds the name while a confined script runs.
+		// A .git with the sticky bit is the sandbox's placeholder, not a repository.
 		if git, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && git.Mode()&os.ModeSticky == 0 {
 			// Anyone can put a .git in a shared folder such as /tmp.
 			if info, err := os.Stat(dir); err == nil && (dir == start || info.Mode()&os.ModeSticky == 0) {

@@ -140,7 +140,7 @@ func (c *Check) Finish(skill *facts.Skill, listing *lock.Listing) []facts.Pin {
 
 func fixed(pin facts.Pin) record { return func(*tree) facts.Pin { return pin } }
 
-// corrupt stands for every record that a file might have held.
+// corrupt is the record for a file that cannot be parsed, which might have named any skill.
 func corrupt(source, file string, err error) record {
 	return fixed(facts.Pin{Source: source, File: file, Status: Unverifiable, Corrupt: true, Detail: err.Error()})
 }

@@ -17,7 +17,7 @@ type value struct {
 	open int
 }
 
-// Names in value.ref that are of no library.
+// Values of value.ref that name nothing in a library.
 const (
 	instance = "self"
 	// ownFunction, followed by a name, is a function of this file.

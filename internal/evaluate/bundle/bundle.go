@@ -20,6 +20,8 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/attest"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/signkey"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 )
@@ -102,4 +104,22 @@ func shipmentIn(packed []byte) ([]byte, error) {
 			return content, nil
 		}
 	}
+}
+
+// Write saves a bundle and, if keyFile is not empty, its signature beside it.
+func Write(path string, packed []byte, keyFile string) error {
+	if keyFile != "" {
+		key, err := signkey.Load(keyFile)
+		if err != nil {
+			return err
+		}
+		signature, err := Sign(packed, key)
+		if err != nil {
+			return err
+		}
+		if err := atomicfile.Write(path+SignatureSuffix, signature, 0o644); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(path, packed, 0o644)
 }

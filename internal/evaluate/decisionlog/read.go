@@ -3,6 +3,7 @@ package decisionlog
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,6 +43,27 @@ func (l Log) Read(visit func(Line) error) error {
 		}
 	}
 	return nil
+}
+
+// Select visits the entries that match, or only the newest last of them if last is above 0, and counts all that match.
+// Lines that are not entries go to damaged.
+func (l Log) Select(filter Filter, last int, visit func(Line) error, damaged func(Line)) (matched int, err error) {
+	var held []Line
+	err = l.Read(func(line Line) error {
+		if line.Entry == nil {
+			damaged(line)
+		} else if filter.Match(line.Entry) {
+			if matched++; last <= 0 {
+				return visit(line)
+			}
+			held = append(held[max(0, len(held)+1-last):], line)
+		}
+		return nil
+	})
+	for _, line := range held {
+		err = cmp.Or(err, visit(line))
+	}
+	return matched, err
 }
 
 type openFile struct {

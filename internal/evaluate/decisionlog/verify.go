@@ -44,7 +44,7 @@ func (l Log) Verify(kept Head) (Verification, error) {
 
 type verifier struct {
 	Verification
-	// last is the link with the highest number so far, so that one misplaced line does not condemn the rest.
+	// last is the link with the highest number so far, so that one misplaced line does not make every later line a problem.
 	last     Link
 	kept     Head
 	keptSeen bool

@@ -73,7 +73,7 @@ func (i *Instance) Sign(ctx context.Context, statement attest.Statement, token s
 	if err != nil {
 		return nil, fmt.Errorf("keyless signing failed: %w", err)
 	}
-	// The certificate authority decides what identity a token stands for, so the bundle is asked.
+	// The certificate authority decides what identity a token stands for, so it is read from the bundle.
 	claimed := attest.NewVerifier(nil).VerifySkill(bundle, &lock.Listing{}, time.Now()).Origin
 	self := attest.Signer{Name: claimed.Identity, Identity: claimed.Identity, Issuer: claimed.Issuer, TrustedRoot: i.trustedRoot}
 	if _, err := attest.NewVerifier([]attest.Signer{self}).Verify(bundle, time.Now()); err != nil {
@@ -123,7 +123,7 @@ func (i *Instance) chooseServices(now time.Time) (options sign.BundleOptions, er
 			sign.NewRekor(&sign.RekorOptions{BaseURL: log.URL, Version: log.MajorAPIVersion, Timeout: requestTimeout, Retries: 1}))
 	}
 
-	// Rekor v1 tells the time itself, so only v2 cannot do without a timestamp authority.
+	// Rekor v1 tells the time itself, so only v2 needs a timestamp authority.
 	clocks, err := root.SelectServices(i.services.TimestampAuthorityURLs(), i.services.TimestampAuthorityURLsConfig(), sign.TimestampAuthorityAPIVersions, now)
 	if err != nil && logs[0].MajorAPIVersion > 1 {
 		return options, errors.New("the signing configuration names no current timestamp authority, which Rekor v2 needs")

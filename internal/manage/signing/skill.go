@@ -125,3 +125,15 @@ func (s *Skill) Sign(method Method) (Receipt, error) {
 	}
 	return receipt, atomicfile.Write(receipt.File, signature, 0o644)
 }
+
+// Notices says what the signer may not expect. file is the signature's path as it should be shown.
+func (r Receipt) Notices(file string) (notices []string) {
+	if r.Replaced != "" {
+		notices = append(notices, fmt.Sprintf("%s replaces a signature by %s", file, r.Replaced))
+	}
+	uncovered := slices.DeleteFunc(slices.Clone(r.Uncovered), func(path string) bool { return path == ".gitignore" || path == ".gitattributes" })
+	if len(uncovered) > 0 {
+		notices = append(notices, fmt.Sprintf("%s cannot cover %s, and will not count as review while that is in the skill", file, strings.Join(uncovered, ", ")))
+	}
+	return notices
+}

@@ -68,7 +68,7 @@ func (r *Report) Count(statuses ...string) int {
 }
 
 // Folders verifies every skill at or below dirs, which are absolute. newer, if not nil, is
-// a pack's skills; they then stand for the present source of the installs with their ids.
+// a pack's skills; each is then taken as the present source of the install with its id.
 func Folders(records *pins.Records, dirs []string, newer []pack.Skill) *Report {
 	found := inventory{skills: map[string]Result{}, receipts: map[string]map[string]lock.Receipt{}}
 	for _, dir := range dirs {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -40,14 +41,11 @@ func (p *Printer) Findings(findings []decision.Finding) {
 	}
 }
 
-// Describe words a finding with its place, and why it does not deny if it would have. The text is not yet escaped.
+// Describe gives a finding with its place, and why it does not deny if it would have. The text is not yet escaped.
 func Describe(finding decision.Finding) string {
 	text := finding.Message
-	switch {
-	case finding.File != "" && finding.Line > 0:
-		text = fmt.Sprintf("%s:%d %s", finding.File, finding.Line, text)
-	case finding.File != "":
-		text = finding.File + " " + text
+	if finding.File != "" {
+		text = prose.Position(finding.File, finding.Line) + " " + text
 	}
 	switch {
 	case finding.Waiver != nil:
@@ -67,10 +65,7 @@ func (p *Printer) Report(report *decision.Report) {
 		skill := result.Skill
 		rows = append(rows, []string{result.Decision.Verdict(), skill.ID, skill.Tier, skill.Kind, p.Path(skill.Path)})
 	}
-	if len(rows) > 0 {
-		p.Table([]string{"VERDICT", "SKILL", "TIER", "KIND", "PATH"}, rows)
-		p.write("\n")
-	}
+	p.Section(rows, "VERDICT", "SKILL", "TIER", "KIND", "PATH")
 	// Denials come last, where the eye lands.
 	for _, verdict := range []string{"allow", decision.Warn, decision.Deny} {
 		for i := range report.Results {

@@ -1,4 +1,4 @@
-// Package terminal prints tables and decisions for people. All text passes through package plain.
+// Package terminal prints tables and decisions for people. All text passes through package escape.
 package terminal
 
 import (
@@ -123,6 +123,14 @@ func (p *Printer) Table(header []string, rows [][]string) {
 		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 	p.write(trimmed.String())
+}
+
+// Section prints a table and an empty line, or nothing if there are no rows.
+func (p *Printer) Section(rows [][]string, header ...string) {
+	if len(rows) > 0 {
+		p.Table(header, rows)
+		p.write("\n")
+	}
 }
 
 // narrow takes from the widest columns until the table fits.

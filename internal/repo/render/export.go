@@ -104,13 +104,5 @@ func (e *Export) Markdown(w io.Writer) {
 
 // code makes a code span for a table's cell, which text cannot break out of.
 func code(text string) string {
-	text = strings.ReplaceAll(escape.Line(text), "|", `\|`)
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if fence != "`" {
-		text = " " + text + " "
-	}
-	return fence + text + fence
+	return escape.MarkdownCode(strings.ReplaceAll(escape.Line(text), "|", `\|`))
 }

@@ -1,4 +1,4 @@
-// Package render words repositories' commands for people and agents. Text from a repository stays text.
+// Package render prints repositories' commands for people and agents. Text from a repository stays text.
 package render
 
 import (
@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/internal/repo/discover"
@@ -33,13 +34,6 @@ func columns(p *terminal.Printer, rows [][]string) {
 func heading(p *terminal.Printer, text string) {
 	p.Line("")
 	p.Line("%s", text)
-}
-
-func location(file string, line int) string {
-	if line == 0 {
-		return file
-	}
-	return fmt.Sprintf("%s:%d", file, line)
 }
 
 // Vector quotes a command for a POSIX shell.
@@ -109,7 +103,7 @@ func Survey(p *terminal.Printer, survey *discover.Survey) {
 	heading(p, "Not convertible to an argument vector:")
 	rows = nil
 	for _, step := range survey.Unconvertible {
-		rows = append(rows, []string{"  " + location(step.File, step.Line), list(step.Capabilities), brief(step.Reason), brief(step.Text)})
+		rows = append(rows, []string{"  " + prose.Position(step.File, step.Line), list(step.Capabilities), brief(step.Reason), brief(step.Text)})
 	}
 	columns(p, rows)
 }
@@ -118,7 +112,7 @@ func firstEvidence(evidence []facts.CommandEvidence) string {
 	if len(evidence) == 0 {
 		return repo.LockFile
 	}
-	return location(evidence[0].File, evidence[0].Line)
+	return prose.Position(evidence[0].File, evidence[0].Line)
 }
 
 func brief(text string) string {
@@ -130,7 +124,7 @@ func brief(text string) string {
 	return string(runes)
 }
 
-// Effects words the access that a command declares.
+// Effects lists the access that a command declares.
 func Effects(effects facts.Access) string {
 	parts := []string{"reads the repository"}
 	if len(effects.Write) > 0 {
@@ -165,10 +159,10 @@ func Evidence(p *terminal.Printer, evidence []facts.CommandEvidence, most int) {
 	for _, piece := range evidence[:min(most, len(evidence))] {
 		text := cmp.Or(piece.Text, piece.Digest)
 		if !strings.Contains(text, "\n") {
-			p.Line("  %s", strings.TrimSpace(location(piece.File, piece.Line)+"  "+piece.Name+"  "+text))
+			p.Line("  %s", strings.TrimSpace(prose.Position(piece.File, piece.Line)+"  "+piece.Name+"  "+text))
 			continue
 		}
-		p.Line("  %s  %s", location(piece.File, piece.Line), piece.Name)
+		p.Line("  %s  %s", prose.Position(piece.File, piece.Line), piece.Name)
 		for part := range strings.SplitSeq(text, "\n") {
 			p.Line("    | %s", strings.ReplaceAll(part, "\t", "  "))
 		}

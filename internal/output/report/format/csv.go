@@ -55,7 +55,7 @@ func changeRows(row func(...string), changes *report.Changes) {
 	}
 }
 
-// oneLine unfolds prose.
+// oneLine joins the lines of a text with spaces.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // inertCell puts an apostrophe before whatever a spreadsheet could take for a formula. That includes

@@ -15,7 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
 
@@ -33,7 +33,7 @@ func writeCycloneDX(out *bufio.Writer, inventory *report.Inventory) error {
 		s.array("components", func() {
 			libraries := map[string]cdx.Component{}
 			for i, skill := range inventory.Skills {
-				if harness.IsStandIn(skill.Facts) {
+				if skill.Facts.Unsearched() {
 					continue
 				}
 				component := skillComponent(skill, fmt.Sprint("skill-", i+1))
@@ -47,7 +47,8 @@ func writeCycloneDX(out *bufio.Writer, inventory *report.Inventory) error {
 				s.element(libraries[ref])
 			}
 		})
-		s.member("dependencies", list(dependencies))
+		jsonutil.Fill(&dependencies)
+		s.member("dependencies", dependencies)
 	})
 	return s.err
 }
@@ -62,7 +63,7 @@ func bomMetadata(inventory *report.Inventory) cdx.Metadata {
 	}
 	for _, skill := range inventory.Skills {
 		for _, c := range skill.Copies {
-			if harness.IsStandIn(c.Facts) {
+			if c.Facts.Unsearched() {
 				p.add("unsearched", strings.TrimSpace(c.Audit.Host+" "+c.Facts.Path))
 			}
 		}

@@ -3,7 +3,10 @@ package format
 
 import (
 	"bufio"
+	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
@@ -11,24 +14,64 @@ import (
 // Format is one way to write an inventory.
 type Format struct {
 	Name string
+	// Extensions are the endings of the file names that choose the format.
+	Extensions []string
+	Help       string
 	// ShowsChanges is true if the format has a place for report.Changes.
 	ShowsChanges bool
 	// write leaves errors from the writer to Flush, which repeats the first.
 	write func(*bufio.Writer, *report.Inventory) error
 }
 
-// All lists the formats but for Table, which needs a terminal's printer.
+// Default names the format that Table prints. It needs a terminal's printer, so it is not among All.
+const Default = "table"
+
+// All lists the formats. A new one needs only its line here.
 func All() []Format {
 	return []Format{
-		{"json", true, writeJSON},
-		{"jsonl", true, writeJSONLines},
-		{"sarif", false, writeSARIF},
-		{"junit", false, writeJUnit},
-		{"markdown", true, writeMarkdown},
-		{"cyclonedx", false, writeCycloneDX},
-		{"csv", true, writeCSV},
-		{"html", true, writeHTML},
+		{"json", []string{".json"}, "all facts and decisions", true, writeJSON},
+		{"jsonl", []string{".jsonl"}, "a line of JSON for each result", true, writeJSONLines},
+		{"sarif", []string{".sarif", ".sarif.json"}, "findings for code scanning", false, writeSARIF},
+		{"junit", []string{".xml"}, "test results for CI", false, writeJUnit},
+		{"markdown", []string{".md"}, "a summary for a pull request", true, writeMarkdown},
+		{"cyclonedx", []string{".cdx.json"}, "a bill of materials", false, writeCycloneDX},
+		{"csv", []string{".csv"}, "rows for a spreadsheet", true, writeCSV},
+		{"html", []string{".html", ".htm"}, "one page for a browser", true, writeHTML},
 	}
+}
+
+// Names lists Default and then the other formats; with changes set, only those that can show changes.
+func Names(changes bool) []string {
+	names := []string{Default}
+	for _, format := range All() {
+		if format.ShowsChanges || !changes {
+			names = append(names, format.Name)
+		}
+	}
+	return names
+}
+
+// Help describes each format on a line.
+func Help() string {
+	help := fmt.Sprintf("  %-10s for a terminal (the default)\n", Default)
+	for _, format := range All() {
+		help += fmt.Sprintf("  %-10s %s (%s)\n", format.Name, format.Help, strings.Join(format.Extensions, ", "))
+	}
+	return help
+}
+
+// ForFile names the format with the longest extension that the file has. Any other extension is taken for a format's name.
+func ForFile(file string) string {
+	file = strings.ToLower(file)
+	name, longest := strings.TrimPrefix(filepath.Ext(file), "."), 0
+	for _, format := range All() {
+		for _, extension := range format.Extensions {
+			if strings.HasSuffix(file, extension) && len(extension) > longest {
+				name, longest = format.Name, len(extension)
+			}
+		}
+	}
+	return name
 }
 
 // Named finds one of All.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/output/report"
@@ -44,7 +45,7 @@ func wantText(t testing.TB, text string, parts ...string) {
 }
 
 func everyFormat() []Format {
-	return append(All(), Format{"table", true, func(out *bufio.Writer, inventory *report.Inventory) error {
+	return append(All(), Format{Name: Default, ShowsChanges: true, write: func(out *bufio.Writer, inventory *report.Inventory) error {
 		p := terminal.New(out, workdir.Place{})
 		Table(p, inventory)
 		return p.Err()
@@ -128,7 +129,7 @@ func TestChangesShowInEveryFormatThatClaimsThem(t *testing.T) {
 	now.Compare(merge(t, reporttest.Audit("a", "p", reporttest.Result("kept", "1"), reporttest.Result("dropped", "3"))))
 	for _, format := range everyFormat() {
 		text := render(t, format.Name, now)
-		want(t, format.Name, strings.Contains(text, "dropped") && strings.Contains(text, shortDigest(reporttest.Digest("1"))), format.ShowsChanges)
+		want(t, format.Name, strings.Contains(text, "dropped") && strings.Contains(text, prose.ShortDigest(reporttest.Digest("1"))), format.ShowsChanges)
 	}
 }
 
@@ -189,4 +190,12 @@ func FuzzReadThenWrite(f *testing.F) {
 			wantInert(t, format.Name, render(t, format.Name, inventory))
 		}
 	})
+}
+
+func TestAFileNameChoosesItsFormat(t *testing.T) {
+	for file, name := range map[string]string{
+		"a.json": "json", "A.CDX.JSON": "cyclonedx", "a.sarif.json": "sarif", "a.htm": "html", "a.junit": "junit", "a.md/b": "", "a.txt": "txt",
+	} {
+		want(t, file, ForFile(file), name)
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
@@ -67,8 +68,8 @@ func pageFunctions() template.FuncMap {
 		"count":   count,
 		"number":  number,
 		"finding": findingText,
-		"short":   shortDigest,
-		"few":     few,
+		"short":   prose.ShortDigest,
+		"few":     prose.Few,
 		"level":   levelWord,
 		"waiver":  waiverText,
 		"change":  changeDetail,

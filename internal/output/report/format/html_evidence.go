@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -58,7 +59,7 @@ func (e evidence) Objecting() string {
 	for _, rule := range e.Rules(report.Waived) {
 		rules = append(rules, rule+" (waived)")
 	}
-	return few(2, rules)
+	return prose.Few(2, rules)
 }
 
 // Findings lists the worst findings, each remedy only once.
@@ -127,11 +128,11 @@ func (e evidence) Provenance() []fact {
 		fact{"Harnesses", strings.Join(e.Harnesses(), ", ")},
 		fact{"Signatures", lines(f.Signatures, signatureText)},
 		fact{"Pins", lines(f.Pins, pinText)},
-		fact{"Problems", lines(f.Problems, func(p facts.Problem) string { return words(position(p.File, p.Line), p.Message) })},
+		fact{"Problems", lines(f.Problems, func(p facts.Problem) string { return words(prose.Position(p.File, p.Line), p.Message) })},
 		fact{"Other scanners", lines(f.Evidence, func(v facts.Evidence) string {
-			return words(v.Tool, v.Rule, position(v.File, v.Line), v.Message)
+			return words(v.Tool, v.Rule, prose.Position(v.File, v.Line), v.Message)
 		})},
-		fact{"Not in the digest", few(10, f.Unpinned)},
+		fact{"Not in the digest", prose.Few(10, f.Unpinned)},
 	)
 }
 
@@ -160,9 +161,9 @@ func (e evidence) Content() []fact {
 		fact{"Digest", f.Digest},
 		fact{"Content digest", pick(f.ContentDigest == f.Digest, "", f.ContentDigest)},
 		fact{"Manifest", words(f.Kind, pick(f.Manifest.Version == "", "", "version "+f.Manifest.Version), f.Manifest.License)},
-		fact{"Requirements", few(evidenceItems, requirements)},
-		fact{"Variables", few(evidenceItems, variables)},
-		fact{"Tools", few(evidenceItems, f.Manifest.AllowedTools)},
+		fact{"Requirements", prose.Few(evidenceItems, requirements)},
+		fact{"Variables", prose.Few(evidenceItems, variables)},
+		fact{"Tools", prose.Few(evidenceItems, f.Manifest.AllowedTools)},
 		fact{"Declared access", cmp.Or(declared, pick(f.Declared.Present, "none", ""))},
 	)
 }
@@ -175,11 +176,11 @@ func (e evidence) Listings() []fact {
 		files = append(files, fmt.Sprintf("%-12s  %s → %s", link.Kind, link.Path, link.Target))
 	}
 	for _, file := range f.Files {
-		files = append(files, shortDigest(file.SHA256)+"  "+file.Path)
+		files = append(files, prose.ShortDigest(file.SHA256)+"  "+file.Path)
 	}
 	return present(
 		fact{escape.Count(len(f.Observed), "observation") + " in code and text", lines(f.Observed, func(o facts.Observation) string {
-			return fmt.Sprintf("%-13s %s  (%s)", o.Capability, o.Value, position(o.File, o.Line))
+			return fmt.Sprintf("%-13s %s  (%s)", o.Capability, o.Value, prose.Position(o.File, o.Line))
 		})},
 		fact{escape.Count(len(files), "file"), lines(files, func(file string) string { return file })},
 	)
@@ -214,5 +215,5 @@ func words(parts ...string) string {
 }
 
 func labelled(label string, items []string) string {
-	return pick(len(items) == 0, "", label+": "+few(10, items))
+	return pick(len(items) == 0, "", label+": "+prose.Few(10, items))
 }

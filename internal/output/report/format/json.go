@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -16,14 +17,15 @@ func writeJSON(out *bufio.Writer, inventory *report.Inventory) error {
 // auditMembers writes the keys of decision.Report.
 func auditMembers(s *jsonStream, inventory *report.Inventory) {
 	audit := inventory.Audits[0]
+	saved := savedAudit(audit)
 	s.member("schema", decision.ReportSchema)
 	s.member("host", audit.Host)
 	s.member("time", audit.Time)
 	s.member("version", audit.Version)
 	s.member("project", audit.Project)
-	s.member("scope", list(audit.Scope))
+	s.member("scope", saved.Scope)
 	s.member("summary", inventory.Summary)
-	s.member("notices", list(audit.Notices))
+	s.member("notices", saved.Notices)
 	s.member("policy", audit.Policy)
 	s.array("results", func() {
 		for _, skill := range inventory.Skills {
@@ -37,7 +39,9 @@ func fleetMembers(s *jsonStream, inventory *report.Inventory) {
 	s.member("time", inventory.Time)
 	s.member("version", inventory.Version)
 	s.member("summary", inventory.Summary)
-	s.member("unreadable", list(inventory.Unreadable))
+	unreadable := inventory.Unreadable
+	jsonutil.Fill(&unreadable)
+	s.member("unreadable", unreadable)
 	s.member("superseded", inventory.Superseded)
 	s.member("current_policy", inventory.Policy.Digest)
 	s.member("outdated_hosts", inventory.Outdated())
@@ -61,9 +65,7 @@ func fleetMembers(s *jsonStream, inventory *report.Inventory) {
 	s.array("audits", func() {
 		for i, audit := range inventory.Audits {
 			index[audit] = i
-			s.element(report.SavedAudit{
-				Origin: audit.Origin(), PolicyDigest: audit.Policy.Digest, Summary: audit.Summary, Notices: list(audit.Notices), Signer: audit.Signer,
-			})
+			s.element(savedAudit(audit))
 		}
 	})
 	s.array("results", func() {
@@ -73,6 +75,12 @@ func fleetMembers(s *jsonStream, inventory *report.Inventory) {
 			s.element(saved)
 		}
 	})
+}
+
+func savedAudit(audit *report.Audit) report.SavedAudit {
+	saved := report.SavedAudit{Origin: audit.Origin(), PolicyDigest: audit.Policy.Digest, Summary: audit.Summary, Notices: audit.Notices, Signer: audit.Signer}
+	jsonutil.Fill(&saved)
+	return saved
 }
 
 // writeJSONLines writes a line for each copy or, in a comparison, for each change.

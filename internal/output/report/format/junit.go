@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -51,12 +52,12 @@ func writeJUnit(out *bufio.Writer, inventory *report.Inventory) error {
 
 func junitCaseFor(inventory *report.Inventory, skill *report.Skill) junitCase {
 	// CI systems follow a case by its name, and several skills can have one id.
-	instance := pick(inventory.Fleet(), shortDigest(skill.Facts.Digest), skill.ShortPath())
+	instance := pick(inventory.Fleet(), prose.ShortDigest(skill.Facts.Digest), skill.ShortPath())
 	testCase := junitCase{Class: escape.Line("skillvisa." + skill.Facts.Tier), Name: escape.Line(skill.Facts.ID + " (" + instance + ")")}
 	var lines []string
 	for _, variant := range skill.Variants() {
 		if inventory.Fleet() {
-			lines = append(lines, escape.Line("on "+few(20, variant.Hosts())))
+			lines = append(lines, escape.Line("on "+prose.Few(20, variant.Hosts())))
 		}
 		for _, finding := range variant.Findings() {
 			lines = append(lines, escape.Line(fmt.Sprintf("%s %s: %s", levelWord(finding), finding.Rule, findingText(finding))))

@@ -3,10 +3,10 @@ package format
 import (
 	"bufio"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
 
@@ -31,7 +31,7 @@ func writeMarkdown(out *bufio.Writer, inventory *report.Inventory) error {
 	m.printf("| Skills | Denied | Allowed with warnings | Allowed | Open waivers |\n|--:|--:|--:|--:|--:|\n| %d | %d | %d | %d | %d |\n",
 		summary.Skills, summary.Denied, summary.Warned, summary.Allowed, report.OpenWaivers(waivers))
 	if hosts := inventory.Observing(); len(hosts) > 0 {
-		m.printf("\n**Policy only observes on %s: what it would deny is shown as a warning.**\n", code(few(3, hosts)))
+		m.printf("\n**Policy only observes on %s: what it would deny is shown as a warning.**\n", code(prose.Few(3, hosts)))
 	}
 	section(m, "Audits left out", inventory.Unreadable, func(f report.Failure) string { return code(f.File) + ": " + code(f.Message) })
 	m.changes(inventory)
@@ -115,10 +115,5 @@ func code(text string) string {
 	if cut := fmt.Sprintf("%.*s", longestCode, text); cut != text {
 		text = cut + "…"
 	}
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	padding := pick(len(fence) > 1 || text == "", " ", "")
-	return fence + padding + text + padding + fence
+	return escape.MarkdownCode(text)
 }

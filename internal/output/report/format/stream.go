@@ -73,11 +73,3 @@ func (s *jsonStream) fail(err error) {
 		s.err = err
 	}
 }
-
-// list keeps an empty list from being written as null.
-func list[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
-}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -16,10 +17,10 @@ func Table(p *terminal.Printer, inventory *report.Inventory) {
 		inventoryTable(p, inventory)
 	}
 	if outdated := inventory.Outdated(); len(outdated) > 0 {
-		p.Line("Not on the current policy (%s, the one %s): %s", shortDigest(inventory.Policy.Digest), inventory.PolicyBasis, few(20, outdated))
+		p.Line("Not on the current policy (%s, the one %s): %s", prose.ShortDigest(inventory.Policy.Digest), inventory.PolicyBasis, prose.Few(20, outdated))
 	}
 	if hosts := inventory.Observing(); len(hosts) > 0 {
-		p.Line("OBSERVE MODE, where denials show as warnings: %s", few(20, hosts))
+		p.Line("OBSERVE MODE, where denials show as warnings: %s", prose.Few(20, hosts))
 	}
 	for _, failure := range inventory.Unreadable {
 		p.Line("Left out: %s", failure.File)
@@ -33,10 +34,10 @@ func inventoryTable(p *terminal.Printer, inventory *report.Inventory) {
 	for _, skill := range inventory.WorstFirst() {
 		for _, variant := range skill.Variants() {
 			objections := pick(len(variant.Decision.Findings) == 0, "", variant.Objections())
-			rows = append(rows, []string{variant.Verdict(), variant.Facts.ID, shortDigest(variant.Facts.Digest), variant.Facts.Tier, where(inventory, variant), objections})
+			rows = append(rows, []string{variant.Verdict(), variant.Facts.ID, prose.ShortDigest(variant.Facts.Digest), variant.Facts.Tier, where(inventory, variant), objections})
 		}
 	}
-	table(p, rows, "VERDICT", "SKILL", "DIGEST", "TIER", "WHERE", "FINDINGS")
+	p.Section(rows, "VERDICT", "SKILL", "DIGEST", "TIER", "WHERE", "FINDINGS")
 	if !inventory.Fleet() {
 		return
 	}
@@ -44,7 +45,7 @@ func inventoryTable(p *terminal.Printer, inventory *report.Inventory) {
 	for _, conflict := range inventory.Conflicts() {
 		rows = append(rows, []string{conflict.ID, strconv.Itoa(len(conflict.Versions)), conflictText(conflict)})
 	}
-	table(p, rows, "ID WITH DIFFERING CONTENT", "CONTENTS", "WHERE")
+	p.Section(rows, "ID WITH DIFFERING CONTENT", "CONTENTS", "WHERE")
 }
 
 func changesTable(p *terminal.Printer, inventory *report.Inventory) {
@@ -53,19 +54,12 @@ func changesTable(p *terminal.Printer, inventory *report.Inventory) {
 	for _, change := range changes.Skills {
 		rows = append(rows, []string{change.Kind, change.ID, changePlaces(inventory, change), changeDetail(change)})
 	}
-	table(p, rows, "CHANGE", "SKILL", "WHERE", "DETAIL")
+	p.Section(rows, "CHANGE", "SKILL", "WHERE", "DETAIL")
 	p.Line("%s since %s", pick(len(rows) == 0, "No change", escape.Count(len(rows), "change")), changes.Since.UTC().Format(timeLayout))
 	if len(changes.NewHosts) > 0 {
-		p.Line("New hosts: %s", few(20, changes.NewHosts))
+		p.Line("New hosts: %s", prose.Few(20, changes.NewHosts))
 	}
 	if len(changes.SilentHosts) > 0 {
-		p.Line("No longer reporting: %s", few(20, changes.SilentHosts))
-	}
-}
-
-func table(p *terminal.Printer, rows [][]string, header ...string) {
-	if len(rows) > 0 {
-		p.Table(header, rows)
-		p.Line("")
+		p.Line("No longer reporting: %s", prose.Few(20, changes.SilentHosts))
 	}
 }

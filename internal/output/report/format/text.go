@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -35,54 +36,33 @@ func pick[T any](condition bool, yes, no T) T {
 	return no
 }
 
-// shortDigest is enough of a digest to tell it from others by eye.
-func shortDigest(digest string) string {
-	return fmt.Sprintf("%.12s", strings.TrimPrefix(digest, "sha256:"))
-}
-
-// few names the first items of a list and counts the rest.
-func few(limit int, items []string) string {
-	if len(items) <= limit {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
-}
-
-// position is "file:line", "file", or empty for the skill as a whole.
-func position(file string, line int) string {
-	if file == "" || line <= 0 {
-		return file
-	}
-	return fmt.Sprintf("%s:%d", file, line)
-}
-
 // where names a skill's folder, or in a fleet its hosts.
 func where(inventory *report.Inventory, skill *report.Skill) string {
 	if inventory.Fleet() {
-		return few(3, skill.Hosts())
+		return prose.Few(3, skill.Hosts())
 	}
 	return skill.ShortPath()
 }
 
-// changePlaces is where for a change.
+// changePlaces names the folders, or in a fleet the hosts, where a change was seen.
 func changePlaces(inventory *report.Inventory, change report.Change) string {
 	var places []string
 	for _, place := range change.Places {
 		places = append(places, pick(inventory.Fleet(), place.Host, place.Path))
 	}
-	return few(3, places)
+	return prose.Few(3, places)
 }
 
-// changeDetail words what differs.
+// changeDetail says what differs.
 func changeDetail(change report.Change) string {
 	before, after := change.Before, change.After
 	if change.Kind != report.Changed {
 		state := pick(change.Kind == report.Went, before, after)
-		return strings.TrimSpace(shortDigest(state.Digest) + " " + state.Objections)
+		return strings.TrimSpace(prose.ShortDigest(state.Digest) + " " + state.Objections)
 	}
 	var parts []string
 	for _, part := range [][3]string{
-		{"content", shortDigest(before.Digest), shortDigest(after.Digest)},
+		{"content", prose.ShortDigest(before.Digest), prose.ShortDigest(after.Digest)},
 		{"tier", before.Tier, after.Tier},
 		{"decision", before.Objections, after.Objections},
 	} {
@@ -116,18 +96,18 @@ func number(n int) string {
 
 func count(n int, noun string) string { return number(n) + " " + noun + pick(n == 1, "", "s") }
 
-// conflictText words the contents that one id has across a fleet.
+// conflictText lists the contents that one id has across a fleet.
 func conflictText(conflict report.Conflict) string {
 	var versions []string
 	for _, version := range conflict.Versions {
-		versions = append(versions, shortDigest(version.Facts.Digest)+" on "+hostsText(version.Hosts()))
+		versions = append(versions, prose.ShortDigest(version.Facts.Digest)+" on "+hostsText(version.Hosts()))
 	}
-	return few(4, versions)
+	return prose.Few(4, versions)
 }
 
 // findingText is the message with its place, and with why a denial only warns.
 func findingText(finding decision.Finding) string {
-	text := strings.TrimSpace(position(finding.File, finding.Line) + " " + finding.Message)
+	text := strings.TrimSpace(prose.Position(finding.File, finding.Line) + " " + finding.Message)
 	if finding.Deferred != "" {
 		text += "; would be denied (" + finding.Deferred + ")"
 	}

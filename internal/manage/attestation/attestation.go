@@ -15,8 +15,6 @@ import (
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
-	"github.com/skillvisa/skillvisa/internal/output/report"
-	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 // PredicateType names this version of the attestation.
@@ -30,36 +28,8 @@ const (
 	maxKey         = 1 << 20
 )
 
-// predicate repeats the decisions, so that an attestation is evidence without its report.
-type predicate struct {
-	report.Origin
-	PolicyDigest string           `json:"policy_digest"`
-	Mode         string           `json:"mode"`
-	Summary      decision.Summary `json:"summary"`
-	Decisions    []judged         `json:"decisions"`
-}
-
-type judged struct {
-	ID            string   `json:"id"`
-	Digest        string   `json:"digest"`
-	ContentDigest string   `json:"content_digest"`
-	Tier          string   `json:"tier"`
-	Allow         bool     `json:"allow"`
-	DeniedBy      []string `json:"denied_by,omitempty"`
-	WarnedBy      []string `json:"warned_by,omitempty"`
-	Waived        []string `json:"waived,omitempty"`
-}
-
-// Sign attests that the file with this name and SHA-256 reports one audit.
-func Sign(inventory *report.Inventory, name string, sum []byte, key crypto.Signer) ([]byte, error) {
-	audit := inventory.Audits[0]
-	claim := predicate{Origin: audit.Origin(), PolicyDigest: audit.Policy.Digest, Mode: audit.Policy.Mode, Summary: inventory.Summary, Decisions: []judged{}}
-	for _, skill := range inventory.Skills {
-		f := skill.Facts
-		claim.Decisions = append(claim.Decisions, judged{
-			f.ID, f.Digest, f.ContentDigest, f.Tier, skill.Decision.Allow, skill.Rules(report.Failed), skill.Rules(report.Warned), skill.Rules(report.Waived),
-		})
-	}
+// Sign attests that the file with this name and SHA-256 reports one audit. claim, as JSON, is the predicate.
+func Sign(claim any, name string, sum []byte, key crypto.Signer) ([]byte, error) {
 	encoded, err := json.Marshal(claim)
 	if err != nil {
 		return nil, err

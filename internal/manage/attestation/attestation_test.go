@@ -34,12 +34,12 @@ func newKey(t *testing.T) (crypto.Signer, string) {
 func TestOnlyTheSignedBytesFromATrustedKeyVerify(t *testing.T) {
 	key, keys := newKey(t)
 	stranger, _ := newKey(t)
-	inventory, sum, otherSum := report.FromAudit(reporttest.Sample("a")), sha256.Sum256([]byte("report")), sha256.Sum256(nil)
+	claim, sum, otherSum := report.FromAudit(reporttest.Sample("a")).Claim(), sha256.Sum256([]byte("report")), sha256.Sum256(nil)
 	otherClaim := attest.Statement{Subjects: []attest.Subject{{Name: "a", Digest: map[string]string{"sha256": fmt.Sprintf("%x", sum)}}}, PredicateType: "https://example.com/build"}
 	dir := testkit.Tree(t, map[string]string{
-		"good.att":     string(must(Sign(inventory, "renamed", sum[:], key))),
-		"edited.att":   string(must(Sign(inventory, "a", otherSum[:], key))),
-		"stranger.att": string(must(Sign(inventory, "a", sum[:], stranger))),
+		"good.att":     string(must(Sign(claim, "renamed", sum[:], key))),
+		"edited.att":   string(must(Sign(claim, "a", otherSum[:], key))),
+		"stranger.att": string(must(Sign(claim, "a", sum[:], stranger))),
 		"build.att":    string(must(attest.Sign(otherClaim, key))),
 		"garbage.att":  "{",
 	})
@@ -57,7 +57,7 @@ func TestOnlyTheSignedBytesFromATrustedKeyVerify(t *testing.T) {
 
 func TestAttestationBindsDecisionsToDigests(t *testing.T) {
 	key, keys := newKey(t)
-	bundle := must(Sign(report.FromAudit(reporttest.Sample("a")), "a", make([]byte, sha256.Size), key))
+	bundle := must(Sign(report.FromAudit(reporttest.Sample("a")).Claim(), "a", make([]byte, sha256.Size), key))
 	claim := string(must(must(NewVerifier([]string{keys})).keys.Verify(bundle, time.Now())).Statement.Predicate)
 	for _, want := range []string{
 		fmt.Sprintf(`"policy_digest":%q`, reporttest.Digest("current")),
@@ -79,9 +79,9 @@ func TestUnusableKeysAreErrors(t *testing.T) {
 }
 
 func TestVersion1StillVerifies(t *testing.T) {
-	const path = "../testdata/v1/audit.json"
+	const path = "../../output/report/testdata/v1/audit.json"
 	sum := sha256.Sum256(must(os.ReadFile(path)))
-	if signer, err := must(NewVerifier([]string{"../testdata/v1"})).Verify(path, sum[:]); signer != "audits" {
+	if signer, err := must(NewVerifier([]string{"../../output/report/testdata/v1"})).Verify(path, sum[:]); signer != "audits" {
 		t.Errorf("signer %q, error %v", signer, err)
 	}
 }
