@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -32,13 +31,13 @@ func (a *app) showApprovals(approvals []lock.Approval, summary string) error {
 	var rows [][]string
 	for _, approval := range approvals {
 		report.Approvals = append(report.Approvals, listedApproval{approval, approval.Source})
-		rows = append(rows, []string{approval.ID, pins.Short(approval.Digest), approval.By, approval.At.UTC().Format(time.DateOnly), approval.Reason})
+		rows = append(rows, []string{approval.ID, prose.ShortDigest(approval.Digest), approval.By, approval.At.UTC().Format(time.DateOnly), approval.Reason})
 	}
 	return a.show(report, func(p *terminal.Printer) {
 		if len(rows) > 0 {
 			p.Table([]string{"SKILL", "DIGEST", "BY", "ON", "REASON"}, rows)
 		}
-		p.Line("%s", strings.Replace(summary, "%s", escape.Count(len(approvals), "approval"), 1))
+		p.Line("%s", strings.Replace(summary, "%s", prose.Count(len(approvals), "approval"), 1))
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy"
 )
@@ -68,7 +68,7 @@ func examinePolicy(_ context.Context, a *app) []diagnosis {
 		all = append(all, diagnosis{"warn", "configuration", notice})
 	}
 	described := gate.Policy()
-	all = append(all, diagnosis{"ok", "policy", fmt.Sprintf("%s, profile %s, %s", escape.Count(len(described.Rules), "rule"), described.Profile, described.Digest)})
+	all = append(all, diagnosis{"ok", "policy", fmt.Sprintf("%s, profile %s, %s", prose.Count(len(described.Rules), "rule"), described.Profile, described.Digest)})
 	if described.Mode == "observe" {
 		all = append(all, diagnosis{"warn", "policy", "OBSERVE MODE: denials are reported and not enforced"})
 	}

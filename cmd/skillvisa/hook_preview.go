@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -86,7 +87,7 @@ func (a *app) previewRefusals(ctx context.Context, gate *policy.Gate) (*refusalP
 }
 
 func (r *refusalPreview) print(p *terminal.Printer) {
-	present := escape.Count(r.present, "skill")
+	present := prose.Count(r.present, "skill")
 	for _, place := range r.unsearched {
 		p.Line("Any skill may be refused, because %s %s.", p.Path(place.Path), place.Findings[0].Message)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/manage/install"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -114,7 +114,7 @@ func (a *app) install(ctx context.Context, f *installFlags, text string, ids []s
 func printInstall(p *terminal.Printer, steps []*install.Step) {
 	var rows [][]string
 	for _, step := range steps {
-		rows = append(rows, []string{step.Status, step.ID, pins.Short(step.Skill.Digest), p.Path(step.Path)})
+		rows = append(rows, []string{step.Status, step.ID, prose.ShortDigest(step.Skill.Digest), p.Path(step.Path)})
 	}
 	p.Table([]string{"STATUS", "SKILL", "DIGEST", "PATH"}, rows)
 	if steps[0].Commit != "" {

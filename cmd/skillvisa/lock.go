@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/lock"
@@ -65,7 +65,7 @@ func printLock(p *terminal.Printer, r *pack.LockReport, count int) {
 	var rows [][]string
 	for _, skill := range r.Skills {
 		if skill.Status != "ok" {
-			rows = append(rows, []string{skill.Status, skill.ID, pins.Short(skill.Digest)})
+			rows = append(rows, []string{skill.Status, skill.ID, prose.ShortDigest(skill.Digest)})
 		}
 	}
 	if len(rows) > 0 {
@@ -73,8 +73,8 @@ func printLock(p *terminal.Printer, r *pack.LockReport, count int) {
 	}
 	switch {
 	case r.Changed:
-		p.Line("%s now pins %s.", p.Path(r.File), escape.Count(count, "skill"))
+		p.Line("%s now pins %s.", p.Path(r.File), prose.Count(count, "skill"))
 	case !r.Stale:
-		p.Line("%s is up to date: it pins %s.", p.Path(r.File), escape.Count(count, "skill"))
+		p.Line("%s is up to date: it pins %s.", p.Path(r.File), prose.Count(count, "skill"))
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -92,7 +92,7 @@ func printVerification(p *terminal.Printer, v *decisionlog.Verification, kept de
 	}
 	switch {
 	case !v.Intact:
-		p.Line("The log in %s is not intact: %s.", p.Path(v.Dir), escape.Count(len(v.Problems), "problem"))
+		p.Line("The log in %s is not intact: %s.", p.Path(v.Dir), prose.Count(len(v.Problems), "problem"))
 	case v.Entries == 0:
 		p.Line("No decision is logged in %s.", p.Path(v.Dir))
 	default:

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/evaluate/impact"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -99,5 +99,5 @@ func printImpact(p *terminal.Printer, result *impact.Impact) {
 		rows = append(rows, []string{verdict, change.ID, fmt.Sprintf("%.19s", change.Digest), strings.Join(change.Rules, ", "), strings.Join(hosts, ", ")})
 	}
 	p.Section(rows, "WOULD", "SKILL", "DIGEST", "RULES", "HOSTS")
-	p.Line("%s replayed: %d newly denied, %d newly allowed", escape.Count(result.Replayed, "fact document"), len(result.NewlyDenied), len(result.NewlyAllowed))
+	p.Line("%s replayed: %d newly denied, %d newly allowed", prose.Count(result.Replayed, "fact document"), len(result.NewlyDenied), len(result.NewlyAllowed))
 }

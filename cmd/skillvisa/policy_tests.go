@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -56,7 +56,7 @@ func printTestRun(p *terminal.Printer, run *engine.TestRun, coverage bool) {
 			p.Line("    %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
-	p.Line("%s: %d passed, %d failed, %d skipped", escape.Count(len(run.Tests), "test"), run.Count("pass"), run.Count("fail")+run.Count("error"), run.Count("skip"))
+	p.Line("%s: %d passed, %d failed, %d skipped", prose.Count(len(run.Tests), "test"), run.Count("pass"), run.Count("fail")+run.Count("error"), run.Count("skip"))
 	if coverage {
 		p.Line("coverage: %.1f%% of lines", run.Coverage)
 		for _, line := range run.Uncovered {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/version"
 	"github.com/skillvisa/skillvisa/internal/manage/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/report"
@@ -77,13 +78,13 @@ func (a *app) report(paths []string, flags reportFlags) error {
 		return a.leftOut(inventory.Unreadable, "no audit could be read, so nothing was written")
 	}
 	if inventory.Superseded > 0 {
-		a.notice(escape.Count(inventory.Superseded, "audit") + " gave way to a newer one of the same host, project and scope (audit --host tells machines with one name apart)")
+		a.notice(prose.Count(inventory.Superseded, "audit") + " gave way to a newer one of the same host, project and scope (audit --host tells machines with one name apart)")
 	}
 	for _, t := range targets {
 		err = errors.Join(err, a.write(t, a.render(t, inventory, func(p *terminal.Printer) { format.Table(p, inventory) })))
 	}
 	if n := len(inventory.Unreadable); n > 0 {
-		err = errors.Join(err, a.leftOut(inventory.Unreadable, "the report lacks "+escape.Count(n, "file")+", named above"))
+		err = errors.Join(err, a.leftOut(inventory.Unreadable, "the report lacks "+prose.Count(n, "file")+", named above"))
 	}
 	if err != nil {
 		return err

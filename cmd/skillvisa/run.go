@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/enforce/launch"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
@@ -186,7 +186,7 @@ func (r *run) printFindings(result decision.Result, confined bool) {
 		r.printer(r.stderr).Result(&result)
 	}
 	if summed := all - len(result.Decision.Findings); summed > 0 {
-		r.notice(escape.Count(summed, "warning") + " about access that the skill uses and does not declare; --dry-run has the details")
+		r.notice(prose.Count(summed, "warning") + " about access that the skill uses and does not declare; --dry-run has the details")
 	}
 }
 

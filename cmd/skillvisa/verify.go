@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/internal/manage/install/swap"
@@ -125,5 +125,5 @@ func printVerifyReport(p *terminal.Printer, report *verify.Report) {
 	for _, status := range []string{verify.OK, verify.Modified, verify.Missing, verify.Outdated, verify.NoRecord} {
 		counts = append(counts, fmt.Sprintf("%d %s", report.Count(status), status))
 	}
-	p.Line("%s: %s", escape.Count(len(report.Results), "skill"), strings.Join(counts, ", "))
+	p.Line("%s: %s", prose.Count(len(report.Results), "skill"), strings.Join(counts, ", "))
 }

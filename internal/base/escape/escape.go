@@ -2,7 +2,6 @@
 package escape
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -59,14 +58,6 @@ func ShellWord(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// Count words a number with its noun, as in "1 skill" and "2 skills".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // MarkdownCode makes a code span of text that Line has escaped.

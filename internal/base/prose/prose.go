@@ -1,4 +1,4 @@
-// Package prose abbreviates values for the text that people read.
+// Package prose counts and abbreviates things in the text that people read.
 package prose
 
 import (
@@ -25,4 +25,15 @@ func Position(file string, line int) string {
 		return file
 	}
 	return fmt.Sprintf("%s:%d", file, line)
+}
+
+// Count gives a number with its noun, as in "1 skill" and "2 skills".
+func Count(n int, noun string) string { return fmt.Sprintf("%d %s", n, Plural(n, noun)) }
+
+// Plural is the form of a regular noun that goes with n.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -14,12 +14,6 @@ import (
 const maxGuessed = 128
 
 const lineEndsDetail = "only line ends differ, as after a checkout that converts them"
-
-// Short abbreviates a digest for people.
-func Short(digest string) string {
-	hash := strings.TrimPrefix(digest, "sha256:")
-	return hash[:min(len(hash), 12)]
-}
 
 // Describes reports whether files are the very ones that digest was made from.
 func Describes(files map[string]string, digest string) bool {
@@ -37,7 +31,7 @@ func (t *tree) compareDigest(pin facts.Pin, files map[string]string) facts.Pin {
 	}
 	if files == nil {
 		pin.Status = Mismatch
-		pin.Detail = fmt.Sprintf("its digest is %s, not %s, and the record does not name files", Short(t.digest), Short(pin.Digest))
+		pin.Detail = fmt.Sprintf("its digest is %s, not %s, and the record does not name files", prose.ShortDigest(t.digest), prose.ShortDigest(pin.Digest))
 		return pin
 	}
 	return t.compareFiles(pin, files, t.listing.Hashes())

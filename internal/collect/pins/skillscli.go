@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
@@ -92,7 +93,7 @@ func (t *tree) compareCLI(pin facts.Pin) facts.Pin {
 	case metadata(t.skill, "github-tree-sha") == pin.Digest:
 		pin.Detail = ghCaveat
 	default:
-		pin.Status, pin.Caveat, pin.Detail = Mismatch, caveat, "its hash is not the recorded "+Short(pin.Digest)
+		pin.Status, pin.Caveat, pin.Detail = Mismatch, caveat, "its hash is not the recorded "+prose.ShortDigest(pin.Digest)
 		if pin.LineEndsOnly = hash(withLF(entries)) == pin.Digest; pin.LineEndsOnly {
 			pin.Detail = lineEndsDetail
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -197,7 +198,7 @@ func (t skillTools) explain(ctx context.Context, in explainInput) (explainOutput
 
 func evidence(skill *facts.Skill) (lines []string) {
 	say := func(format string, args ...any) { lines = append(lines, escape.Line(fmt.Sprintf(format, args...))) }
-	say("%s, %s, in the %s tier", skill.Kind, escape.Count(len(skill.Files), "file"), skill.Tier)
+	say("%s, %s, in the %s tier", skill.Kind, prose.Count(len(skill.Files), "file"), skill.Tier)
 	for _, pin := range first(skill.Pins) {
 		say("%s %s: %s", pin.Source, pin.File, pin.Status)
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
-	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -53,7 +53,7 @@ func WholeDigest(text string) (string, error) {
 
 // isDigestOf reports whether text is the digest, or an abbreviation of it no shorter than those that are printed.
 func isDigestOf(text, digest string) bool {
-	return strings.HasPrefix(digest, "sha256:"+strings.TrimPrefix(text, "sha256:")) && pins.Short(text) == pins.Short(digest)
+	return strings.HasPrefix(digest, "sha256:"+strings.TrimPrefix(text, "sha256:")) && prose.ShortDigest(text) == prose.ShortDigest(digest)
 }
 
 // Select gives the approvals that any of the names stands for: an id, a digest, or the path of a skill with the approved bytes.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
@@ -198,6 +199,6 @@ func (r *Result) compareSource(receipt lock.Receipt, newer []pack.Skill, digests
 		digests[source] = lock.Read(source, nil).Digest()
 	}
 	if digests[source] != r.Digest {
-		r.Status, r.Detail = Outdated, fmt.Sprintf("%s is now %s", source, pins.Short(digests[source]))
+		r.Status, r.Detail = Outdated, fmt.Sprintf("%s is now %s", source, prose.ShortDigest(digests[source]))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -37,7 +37,7 @@ func (w *Waiver) Remaining() string {
 	case w.DaysLeft == 0:
 		return "last day"
 	}
-	return escape.Count(w.DaysLeft, "day") + " left"
+	return prose.Count(w.DaysLeft, "day") + " left"
 }
 
 // Waivers lists the waivers of all audits, the first to end first.

@@ -76,7 +76,7 @@ func (p *Printer) Report(report *decision.Report) {
 		}
 	}
 	s := report.Summary
-	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", escape.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
+	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", prose.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
 	if report.Policy.Mode == "observe" {
 		observed := 0
 		for _, result := range report.Results {
@@ -84,6 +84,6 @@ func (p *Printer) Report(report *decision.Report) {
 				observed++
 			}
 		}
-		p.Line("OBSERVE MODE: %s allowed above would be denied if policy were enforced.", escape.Count(observed, "skill"))
+		p.Line("OBSERVE MODE: %s allowed above would be denied if policy were enforced.", prose.Count(observed, "skill"))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -49,7 +50,7 @@ func (p *Printer) Evidence(result *decision.Result) {
 	fields := [][2]string{
 		{"path", p.Path(s.Path)},
 		{"tier", s.Tier + ", " + root},
-		{"content", fmt.Sprintf("%s, %s, %d bytes", s.Kind, escape.Count(len(s.Files), "file"), size)},
+		{"content", fmt.Sprintf("%s, %s, %d bytes", s.Kind, prose.Count(len(s.Files), "file"), size)},
 		{"digest", s.Digest},
 		{"version", s.Manifest.Version},
 		{"license", s.Manifest.License},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/internal/repo"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -139,7 +140,7 @@ func Summary(p *terminal.Printer, summary *repo.Summary) {
 			p.Line("  %s", what)
 		}
 	}
-	p.Line("Wrote %s with %s", p.Path(summary.File), escape.Count(summary.Commands, "command"))
+	p.Line("Wrote %s with %s", p.Path(summary.File), prose.Count(summary.Commands, "command"))
 	for _, resolution := range summary.Ambiguous {
 		Unresolved(p, resolution)
 	}
@@ -163,7 +164,7 @@ func Check(p *terminal.Printer, check *repo.Check) {
 	}
 	unreadable := ""
 	if len(check.Problems) > 0 {
-		unreadable = "; " + escape.Count(len(check.Problems), "file") + " could not be read"
+		unreadable = "; " + prose.Count(len(check.Problems), "file") + " could not be read"
 	}
-	p.Line("%s: %d drifted, %d denied%s", escape.Count(len(check.Commands), "command"), check.Drifted, check.Denied, unreadable)
+	p.Line("%s: %d drifted, %d denied%s", prose.Count(len(check.Commands), "command"), check.Drifted, check.Denied, unreadable)
 }

@@ -179,10 +179,10 @@ func (e evidence) Listings() []fact {
 		files = append(files, prose.ShortDigest(file.SHA256)+"  "+file.Path)
 	}
 	return present(
-		fact{escape.Count(len(f.Observed), "observation") + " in code and text", lines(f.Observed, func(o facts.Observation) string {
+		fact{prose.Count(len(f.Observed), "observation") + " in code and text", lines(f.Observed, func(o facts.Observation) string {
 			return fmt.Sprintf("%-13s %s  (%s)", o.Capability, o.Value, prose.Position(o.File, o.Line))
 		})},
-		fact{escape.Count(len(files), "file"), lines(files, func(file string) string { return file })},
+		fact{prose.Count(len(files), "file"), lines(files, func(file string) string { return file })},
 	)
 }
 

@@ -53,7 +53,7 @@ func writeMarkdown(out *bufio.Writer, inventory *report.Inventory) error {
 	section(m, "Hosts not on the current policy", inventory.Outdated(), code)
 	section(m, "Notices", inventory.Notices(), code)
 	m.printf("\n<sub>skillvisa %s · policy %s · %s · %s</sub>\n", code(inventory.Version), code(inventory.Policy.Digest),
-		escape.Count(len(inventory.Hosts()), "host"), inventory.Time.UTC().Format(time.RFC3339))
+		prose.Count(len(inventory.Hosts()), "host"), inventory.Time.UTC().Format(time.RFC3339))
 	return nil
 }
 

@@ -3,7 +3,6 @@ package format
 import (
 	"strconv"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -26,7 +25,7 @@ func Table(p *terminal.Printer, inventory *report.Inventory) {
 		p.Line("Left out: %s", failure.File)
 	}
 	s := inventory.Summary
-	p.Line("%s on %s: %d allowed, %d warned, %d denied", escape.Count(s.Skills, "skill"), escape.Count(len(inventory.Hosts()), "host"), s.Allowed, s.Warned, s.Denied)
+	p.Line("%s on %s: %d allowed, %d warned, %d denied", prose.Count(s.Skills, "skill"), prose.Count(len(inventory.Hosts()), "host"), s.Allowed, s.Warned, s.Denied)
 }
 
 func inventoryTable(p *terminal.Printer, inventory *report.Inventory) {
@@ -55,7 +54,7 @@ func changesTable(p *terminal.Printer, inventory *report.Inventory) {
 		rows = append(rows, []string{change.Kind, change.ID, changePlaces(inventory, change), changeDetail(change)})
 	}
 	p.Section(rows, "CHANGE", "SKILL", "WHERE", "DETAIL")
-	p.Line("%s since %s", pick(len(rows) == 0, "No change", escape.Count(len(rows), "change")), changes.Since.UTC().Format(timeLayout))
+	p.Line("%s since %s", pick(len(rows) == 0, "No change", prose.Count(len(rows), "change")), changes.Since.UTC().Format(timeLayout))
 	if len(changes.NewHosts) > 0 {
 		p.Line("New hosts: %s", prose.Few(20, changes.NewHosts))
 	}

@@ -94,7 +94,7 @@ func number(n int) string {
 	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
 }
 
-func count(n int, noun string) string { return number(n) + " " + noun + pick(n == 1, "", "s") }
+func count(n int, noun string) string { return number(n) + " " + prose.Plural(n, noun) }
 
 // conflictText lists the contents that one id has across a fleet.
 func conflictText(conflict report.Conflict) string {
