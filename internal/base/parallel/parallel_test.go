@@ -18,6 +18,9 @@ func TestNestedWorkIsEachDoneOnce(t *testing.T) {
 			}
 		}
 	}
+	if helpers.Load() != 0 {
+		t.Errorf("%d helpers are still counted", helpers.Load())
+	}
 }
 
 func TestForEachErrReturnsAFailureIfThereIsOne(t *testing.T) {
