@@ -95,7 +95,7 @@ func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 		Tier: found.Tier, Root: found.Root, Problems: found.Problems, Digest: new(lock.Listing).Digest(),
 	}
 	defer jsonutil.Fill(skill)
-	if harness.IsStandIn(skill) {
+	if skill.Unsearched() {
 		skill.Kind, skill.ContentDigest = "instructions", skill.Digest
 		return
 	}

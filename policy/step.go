@@ -111,7 +111,8 @@ func (j *judgement) judge(ctx context.Context, space *workspace, query Query) *d
 func (j *judgement) ask(ctx context.Context, space *workspace, query Query) {
 	j.seenNames[query.Skill] = true
 	result := j.judge(ctx, space, query)
-	if result == nil || space.harness != harness.Claude {
+	defaultAgent := harness.Named(space.harness).DefaultAgent
+	if result == nil || defaultAgent == "" {
 		return
 	}
 	for _, candidate := range append([]decision.Result{*result}, result.Candidates...) {
@@ -119,7 +120,7 @@ func (j *judgement) ask(ctx context.Context, space *workspace, query Query) {
 			return
 		}
 		var agents []string
-		agents, j.err = forkedAgents(candidate.Skill)
+		agents, j.err = forkedAgents(candidate.Skill, defaultAgent)
 		for _, agent := range agents {
 			j.start(ctx, agent)
 		}
@@ -207,7 +208,7 @@ func (j *judgement) touch(ctx context.Context, paths []string) (touched bool) {
 }
 
 // forkedAgents names the subagents in which a skill with "context: fork" runs.
-func forkedAgents(skill *facts.Skill) (agents []string, err error) {
+func forkedAgents(skill *facts.Skill, defaultAgent string) (agents []string, err error) {
 	where, given := skill.Manifest.Extra["context"]
 	// The facts keep only the first value of a repeated key, and the harness may take another.
 	if i := slices.IndexFunc(skill.Problems, manifest.IsRepeatedKey); given && i >= 0 {
@@ -223,7 +224,7 @@ func forkedAgents(skill *facts.Skill) (agents []string, err error) {
 		agents = append(agents, fmt.Sprint(agent))
 	}
 	if name, _ := agent.(string); name == "" {
-		agents = append(agents, "general-purpose")
+		agents = append(agents, defaultAgent)
 	}
 	return agents, nil
 }

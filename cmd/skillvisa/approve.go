@@ -147,7 +147,7 @@ func (a *app) subjectsToApprove(ctx context.Context, auditor *audit.Auditor, nam
 	if len(names) == 0 {
 		skills, notices, err := auditor.Audit(ctx)
 		a.notice(notices...)
-		if skills = a.withoutStandIns(skills); err == nil && len(skills) == 0 {
+		if skills = a.withoutUnsearched(skills); err == nil && len(skills) == 0 {
 			err = errors.New("no root holds a skill; skillvisa paths shows where they are sought")
 		}
 		add(skills, "")

@@ -11,7 +11,6 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
 func factsCommand(a *app) *cobra.Command {
@@ -77,13 +76,13 @@ func (a *app) collect(ctx context.Context, names []string) ([]*facts.Skill, erro
 	return all, nil
 }
 
-// withoutStandIns makes notices of the places that could not be searched, for commands that judge nothing.
-func (a *app) withoutStandIns(skills []*facts.Skill) []*facts.Skill {
+// withoutUnsearched makes notices of the places that could not be searched, for commands that judge nothing.
+func (a *app) withoutUnsearched(skills []*facts.Skill) []*facts.Skill {
 	return slices.DeleteFunc(skills, func(skill *facts.Skill) bool {
-		if harness.IsStandIn(skill) {
+		if skill.Unsearched() {
 			a.notice(skill.Path + " " + skill.Problems[0].Message)
 		}
-		return harness.IsStandIn(skill)
+		return skill.Unsearched()
 	})
 }
 

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
-	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
-	"github.com/skillvisa/skillvisa/internal/discover/python"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
@@ -34,13 +30,13 @@ type hookChange struct {
 
 // hookOutcome is what both commands print as JSON.
 type hookOutcome struct {
-	Harness string            `json:"harness"`
-	Scope   hookinstall.Scope `json:"scope"`
-	Target  string            `json:"target"`
+	Harness string         `json:"harness"`
+	Scope   hookspec.Scope `json:"scope"`
+	Target  string         `json:"target"`
 	// Files lists those that change, and is empty if there is nothing to do.
-	Files   []string       `json:"files"`
-	DryRun  bool           `json:"dry_run"`
-	Refused []refusedSkill `json:"refused"`
+	Files   []string                   `json:"files"`
+	DryRun  bool                       `json:"dry_run"`
+	Refused []hookinstall.RefusedSkill `json:"refused"`
 }
 
 func hookInstallCommand(a *app) *cobra.Command {
@@ -56,7 +52,9 @@ HARNESS is one of ` + strings.Join(hook.Harnesses(), ", ") + ".",
   skillvisa hook install gemini --project
   sudo skillvisa hook install claude --managed
   skillvisa hook install skillware --env .venv`,
-		RunE: func(cmd *cobra.Command, args []string) error { return change.install(cmd.Context(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return change.install(cmd.Context(), change.target(args[0]))
+		},
 	})
 }
 
@@ -67,7 +65,7 @@ func hookUninstallCommand(a *app) *cobra.Command {
 		Short: "Take the hook out of a harness's settings",
 		Example: `  skillvisa hook uninstall claude
   skillvisa hook uninstall skillware --env .venv`,
-		RunE: func(_ *cobra.Command, args []string) error { return change.uninstall(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return change.uninstall(change.target(args[0])) },
 	})
 }
 
@@ -83,9 +81,9 @@ func (c *hookChange) command(cmd *cobra.Command) *cobra.Command {
 		switch name := args[0]; {
 		case !slices.Contains(hook.Harnesses(), name):
 			return fmt.Errorf("there is no hook for %q; choose one of %s", name, strings.Join(hook.Harnesses(), ", "))
-		case name == harness.Skillware && c.project:
+		case harness.Named(name).Python && c.project:
 			return errors.New("the Skillware guard belongs to a Python environment; name it with --env, not --project")
-		case name != harness.Skillware && c.environment != "":
+		case !harness.Named(name).Python && c.environment != "":
 			return errors.New("--env is only for skillware")
 		}
 		return nil
@@ -93,135 +91,62 @@ func (c *hookChange) command(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (c *hookChange) scope() hookinstall.Scope {
-	switch {
-	case c.managed:
-		return hookinstall.Managed
-	case c.project:
-		return hookinstall.Project
+func (c *hookChange) target(name string) hookinstall.Target {
+	target := hookinstall.Target{Where: c.where, Harness: harness.Named(name), Scope: hookspec.User, Environment: c.environment}
+	if c.managed {
+		target.Scope = hookspec.Managed
+	} else if c.project {
+		target.Scope = hookspec.Project
 	}
-	return hookinstall.User
+	return target
 }
 
-func (a *app) hookPlaces() hookinstall.Places {
-	return hookinstall.Places{Home: a.where.Home, Project: a.where.Project, Getenv: os.Getenv, System: workdir.SystemFolder}
+func (c *hookChange) plan(target hookinstall.Target, change func(hookinstall.Command) (*hookinstall.Plan, error)) (*hookinstall.Plan, error) {
+	command, err := hookinstall.NewCommand(target, c.options, config.UserFolder(c.where))
+	if err != nil {
+		return nil, err
+	}
+	return change(command)
 }
 
-func (c *hookChange) install(ctx context.Context, name string) error {
-	command, err := c.hookLine(name)
+func (c *hookChange) install(ctx context.Context, target hookinstall.Target) error {
+	plan, err := c.plan(target, target.Install)
 	if err != nil {
 		return err
 	}
-	plan, err := c.planInstall(command)
+	if err := target.ActivateEnvironment(plan); err != nil {
+		return err
+	}
+	preview, err := c.preview(ctx, target)
 	if err != nil {
 		return err
 	}
-	c.options.Harness = name
-	gate, err := c.gate()
-	if err != nil {
-		return fmt.Errorf("%w\nThe hook would refuse every skill, so it was not installed", err)
-	}
-	preview, err := c.previewRefusals(ctx, gate)
-	if err != nil {
-		return err
-	}
-	outcome := c.outcome(name, plan)
-	outcome.Refused = slices.Concat(preview.unsearched, preview.refused)
+	c.notice(preview.Notices...)
+	outcome := c.outcome(target, plan)
+	outcome.Refused = slices.Concat(preview.Unsearched, preview.Refused)
 	if err := c.show(outcome, func(p *terminal.Printer) { preview.print(p); c.printDiff(p, plan) }); err != nil {
 		return err
 	}
 	if err := c.apply(plan, "The hook is already in %s.", "Installed the hook in %s. Prove it with: skillvisa doctor"); err != nil {
 		return err
 	}
-	c.notice(c.installNotes(command, plan)...)
+	c.notice(plan.Notes...)
 	return nil
 }
 
-func (c *hookChange) planInstall(command hookinstall.Command) (*hookinstall.Plan, error) {
-	if command.Harness != harness.Skillware {
-		return hookinstall.Install(c.hookPlaces(), c.scope(), command)
-	}
-	site, err := c.sitePackages()
-	if err != nil {
-		return nil, err
-	}
-	// The preview must find the bundled skills of that environment, whichever one is active.
-	if err := os.Setenv("PYTHONPATH", strings.Join(python.SitePath(site), string(os.PathListSeparator))); err != nil {
-		return nil, err
-	}
-	return hookinstall.InstallGuard(site, command)
-}
-
-func (c *hookChange) uninstall(name string) error {
-	var plan *hookinstall.Plan
-	command, err := c.hookLine(name)
-	if err == nil && name == harness.Skillware {
-		var site string
-		if site, err = c.sitePackages(); err == nil {
-			plan, err = hookinstall.UninstallGuard(site)
-		}
-	} else if err == nil {
-		plan, err = hookinstall.Uninstall(c.hookPlaces(), c.scope(), command)
-	}
+func (c *hookChange) uninstall(target hookinstall.Target) error {
+	plan, err := c.plan(target, target.Uninstall)
 	if err != nil {
 		return err
 	}
-	if err := c.show(c.outcome(name, plan), func(p *terminal.Printer) { c.printDiff(p, plan) }); err != nil {
+	if err := c.show(c.outcome(target, plan), func(p *terminal.Printer) { c.printDiff(p, plan) }); err != nil {
 		return err
 	}
 	return c.apply(plan, "There is no hook in %s.", "Removed the hook from %s.")
 }
 
-func (c *hookChange) sitePackages() (string, error) {
-	environment := cmp.Or(c.environment, os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
-	if environment == "" {
-		return "", errors.New("no Python environment is active; name one with --env, as in --env .venv")
-	}
-	return hookinstall.SitePackages(c.where.Abs(environment))
-}
-
-// hookLine is the command that the harness will run. Every path in it is absolute.
-func (c *hookChange) hookLine(name string) (hookinstall.Command, error) {
-	binary, err := ownBinary()
-	command := hookinstall.Command{Binary: binary, Harness: name}
-	add := func(flag, value string) { command.Flags = append(command.Flags, flag, value) }
-	// A managed hook serves every user, each with a layer of their own.
-	if layer := c.userLayer(); layer != "" && (!c.managed || c.options.UserLayer != "") {
-		add(hookinstall.UserLayerFlag, layer)
-	}
-	for _, dir := range c.options.Configs {
-		add("--config", c.where.Abs(dir))
-	}
-	for _, dir := range c.options.Policies {
-		add("--policy", c.where.Abs(dir))
-	}
-	for _, root := range c.options.Roots {
-		add("--root", root.Tier+"="+c.where.Abs(root.Path))
-	}
-	return command, err
-}
-
-func (c *hookChange) userLayer() string {
-	if c.options.UserLayer != "" {
-		return c.where.Abs(c.options.UserLayer)
-	}
-	return config.UserFolder(c.where)
-}
-
-// ownBinary prefers the name on PATH, which a package manager keeps pointing at each new release.
-func ownBinary() (string, error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("cannot tell where this program is: %w", err)
-	}
-	if onPath, err := exec.LookPath("skillvisa"); err == nil && filepath.IsAbs(onPath) && workdir.Real(onPath) == workdir.Real(binary) {
-		return onPath, nil
-	}
-	return binary, nil
-}
-
-func (c *hookChange) outcome(name string, plan *hookinstall.Plan) *hookOutcome {
-	outcome := &hookOutcome{Harness: name, Scope: c.scope(), Target: plan.Target, DryRun: c.dryRun}
+func (c *hookChange) outcome(target hookinstall.Target, plan *hookinstall.Plan) *hookOutcome {
+	outcome := &hookOutcome{Harness: target.Harness.Name, Scope: target.Scope, Target: plan.Target, DryRun: c.dryRun}
 	for _, change := range plan.Changes {
 		outcome.Files = append(outcome.Files, change.Path)
 	}
@@ -262,20 +187,4 @@ func (c *hookChange) apply(plan *hookinstall.Plan, needless, done string) error 
 		p.Line(done, p.Path(plan.Target))
 	}
 	return nil
-}
-
-func (c *hookChange) installNotes(command hookinstall.Command, plan *hookinstall.Plan) (notes []string) {
-	if plan.Note != "" {
-		notes = append(notes, plan.Note)
-	}
-	if c.project {
-		notes = append(notes, "The hook names this machine's paths. If you commit it, it blocks skills for everyone who lacks them.")
-	}
-	if strings.Contains(command.Binary, "go-build") {
-		notes = append(notes, "This binary is a temporary one from go run. Use go install, and install the hook again.")
-	}
-	for _, warning := range c.hookPlaces().SwitchedOff(command.Harness, c.scope()) {
-		notes = append(notes, "The hook is "+warning+".")
-	}
-	return notes
 }

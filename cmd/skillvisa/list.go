@@ -33,7 +33,7 @@ func listCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			skills = a.withoutStandIns(skills)
+			skills = a.withoutUnsearched(skills)
 			listed := make([]listedSkill, len(skills))
 			for i, s := range skills {
 				listed[i] = listedSkill{s.ID, s.Path, s.Tier, s.Kind, s.Manifest.Version, s.Digest, s.Harnesses, s.Shadowing}

@@ -49,7 +49,7 @@ func pathsCommand(a *app) *cobra.Command {
 				return err
 			}
 			roots, _ := machine.SurveyedRoots()
-			paths := describePaths(roots, a.withoutStandIns(skills))
+			paths := describePaths(roots, a.withoutUnsearched(skills))
 			return a.show(paths, func(p *terminal.Printer) { paths.print(p, all) })
 		},
 	}

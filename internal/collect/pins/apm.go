@@ -14,7 +14,20 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/lock"
 )
+
+// The locks that other installers keep in a project.
+const (
+	apmLockFile    = "apm.lock.yaml"
+	apmOldLockFile = "apm.lock"
+	cliLockFile    = "skills-lock.json"
+)
+
+// ProjectLocks names the lock files that are read from a project's folder.
+func ProjectLocks() []string {
+	return []string{lock.LockFile, cliLockFile, apmLockFile, apmOldLockFile}
+}
 
 // apmLock is an apm.lock.yaml: the files that apm deployed, by their paths from the project.
 type apmLock struct {
@@ -38,14 +51,14 @@ func (r *Records) isUserRoot(root string) bool {
 func (r *Records) apmFor(root string) []finder {
 	var finders []finder
 	if project, ok := projectOf(root); ok {
-		find := r.apmFinder(filepath.Join(project, "apm.lock.yaml"), project, root)
+		find := r.apmFinder(filepath.Join(project, apmLockFile), project, root)
 		if find == nil {
-			find = r.apmFinder(filepath.Join(project, "apm.lock"), project, root)
+			find = r.apmFinder(filepath.Join(project, apmOldLockFile), project, root)
 		}
 		finders = append(finders, find)
 	}
 	if r.isUserRoot(root) {
-		finders = append(finders, r.apmFinder(filepath.Join(r.home, ".apm", "apm.lock.yaml"), r.home, root))
+		finders = append(finders, r.apmFinder(filepath.Join(r.home, ".apm", apmLockFile), r.home, root))
 	}
 	return finders
 }

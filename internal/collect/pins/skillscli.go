@@ -43,7 +43,7 @@ type cliEntry struct {
 func (r *Records) cliFor(root string) []finder {
 	var finders []finder
 	if project, ok := projectOf(root); ok {
-		finders = append(finders, r.cliFinder(sourceCLI, filepath.Join(project, "skills-lock.json"), 0))
+		finders = append(finders, r.cliFinder(sourceCLI, filepath.Join(project, cliLockFile), 0))
 	}
 	if !r.isUserRoot(root) {
 		return finders

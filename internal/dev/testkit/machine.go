@@ -3,6 +3,8 @@ package testkit
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
@@ -24,16 +26,23 @@ func Machine(t testing.TB, files map[string]string) string {
 	return top
 }
 
-// Isolate points the home folder and the machine-wide folders below top.
+// inherited is the environment in which the tests were started.
+var inherited = os.Environ()
+
+// needed matches the variables that the tests and their tools depend on.
+var needed = regexp.MustCompile(`(?i)^(|PATH|PATHEXT|TMP|TMPDIR|TEMP|LANG|SYSTEM\w+|WINDIR|COMSPEC|GO[A-Z]+|(LC|LD|TEST|SKILLVISA)_\w+)$`)
+
+// Isolate points the home folder and the machine-wide folders below top. It drops every inherited variable
+// that is not needed, and so needs no list of those that the harnesses read.
 func Isolate(top string, setenv func(name, value string)) {
+	for _, entry := range inherited {
+		if name, value, _ := strings.Cut(entry, "="); !needed.MatchString(name) && os.Getenv(name) == value {
+			// setenv comes first, as it may arrange for the value to come back.
+			setenv(name, "")
+			_ = os.Unsetenv(name)
+		}
+	}
 	setenv("HOME", filepath.Join(top, "home"))
 	setenv("USERPROFILE", filepath.Join(top, "home"))
-	for _, name := range []string{
-		"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APPDATA", "SKILLWARE_SKILL_PATH", "SKILLWARE_CONFIG_DIR",
-		"PYTHONPATH", "PYTHONUSERBASE", "VIRTUAL_ENV", "CONDA_PREFIX", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR",
-		"CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "COPILOT_SKILLS_DIRS", "OPENCODE_CONFIG_DIR",
-	} {
-		setenv(name, "")
-	}
 	workdir.SystemPrefix = filepath.Join(top, "system")
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -12,27 +13,74 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
-// ClaudeManagedFolder is where an administrator puts Claude Code's settings.
-func ClaudeManagedFolder() string {
+var claude = Harness{
+	Name:           "claude",
+	ProjectRoot:    ".claude/skills",
+	home:           claudeHome,
+	projectFolders: []string{".claude"},
+	projectFiles:   []string{".mcp.json"},
+	userSettings:   []location{claudePluginCache},
+	roots:          claudeRoots,
+	moreRoots:      claudeFolderPlugins,
+	subfolders:     subfolderRule{holders: []string{".claude"}, prefixed: true},
+	names:          claudeNames,
+	holdsPlugin:    claudeHoldsPlugin,
+	preloads:       claudePreloads,
+	DefaultAgent:   claudeDefaultAgent,
+	// As listed by Claude Code 2.1.358.
+	builtins: "batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts init insights keybindings-help loop " +
+		"plugin-authoring review run run-skill-generator schedule security-review simplify statusline team-onboarding update-config verify workflow-authoring",
+	ranked:         true,
+	idIsFolder:     true,
+	noBundledRoots: true,
+	Hook: &hookspec.Hook{
+		Triggers: []hookspec.Trigger{
+			{Event: "PreToolUse", Matcher: "Skill|Agent|Task", Probe: func(name, _ string) hookspec.Object {
+				return hookspec.Object{"tool_name": "Skill", "tool_input": hookspec.Object{"skill": name}}
+			}},
+			{Event: "UserPromptExpansion", Probe: func(name, _ string) hookspec.Object { return hookspec.Object{"command_name": name} }},
+			{Event: "PreSkillShellCommand", Probe: func(name, _ string) hookspec.Object { return hookspec.Object{"command_name": name} }},
+		},
+		Parse:         parseClaude,
+		Refuse:        refuseAsClaude,
+		StartVariable: "CLAUDE_PROJECT_DIR",
+		Files:         claudeHookFiles,
+		Handler: func(argv []string) hookspec.Handler {
+			line := hookspec.OnWindows(hookspec.POSIX, hookspec.POSIXOrBlock)(argv)
+			return hookspec.Handler{Type: "command", Command: line, Timeout: hookspec.TimeoutSeconds, OnFailure: "block"}
+		},
+		Grouped:  true,
+		Switches: claudeSwitches,
+		Note:     `A repository can switch this hook off with "disableAllHooks"; one installed with --managed is immune.`,
+	},
+}
+
+const claudeDefaultAgent = "general-purpose"
+
+var (
+	claudeHome        = location{variable: "CLAUDE_CONFIG_DIR", inHome: ".claude"}
+	claudePluginCache = location{variable: "CLAUDE_CODE_PLUGIN_CACHE_DIR"}
+)
+
+func claudeManaged() string {
 	return workdir.SystemFolder("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
 }
 
-// ClaudeConfigFolder is the user's folder of Claude Code, or "" if there is no home folder.
-func (m *Machine) ClaudeConfigFolder() string { return m.folderFrom("CLAUDE_CONFIG_DIR", ".claude") }
-
 func claudeRoots(l *rootList) {
-	config := l.ClaudeConfigFolder()
+	config := claudeHome.at(l.Place)
 	if !isSet("CLAUDE_CODE_DISABLE_POLICY_SKILLS") {
-		l.under(facts.TierManaged, "administrator", ClaudeManagedFolder(), ".claude", "skills")
+		l.under(facts.TierManaged, "administrator", claudeManaged(), ".claude", "skills")
 	}
 	l.under(facts.TierUser, "~/.claude/skills", config, "skills")
 	l.project(".claude/skills", l.upTo(l.Repo)...)
 
 	// Which of two commands with one id loads is not known, so they share a rank.
 	commands := Root{Source: ".claude/commands", commands: true, rank: l.rank + 1}
-	if managed := filepath.Join(ClaudeManagedFolder(), ".claude", "commands"); isThere(managed) {
+	if managed := filepath.Join(claudeManaged(), ".claude", "commands"); isThere(managed) {
 		l.add(Root{Path: managed, Tier: facts.TierManaged, Source: "administrator", commands: true, rank: commands.rank})
 	}
 	if config != "" {
@@ -50,10 +98,7 @@ func claudeRoots(l *rootList) {
 func claudePlugins(l *rootList, config string) {
 	var installed struct{ Plugins object }
 	var settings pluginSettings
-	plugins := filepath.Join(config, "plugins")
-	if os.Getenv("CLAUDE_CODE_PLUGIN_CACHE_DIR") != "" {
-		plugins = l.folderFrom("CLAUDE_CODE_PLUGIN_CACHE_DIR", "")
-	}
+	plugins := cmp.Or(claudePluginCache.at(l.Place), filepath.Join(config, "plugins"))
 	record := filepath.Join(plugins, "installed_plugins.json")
 	l.readJSON(record, &installed)
 	if len(installed.Plugins) > 0 {
@@ -67,7 +112,7 @@ func claudePlugins(l *rootList, config string) {
 	rank := l.rank + 1
 	add := func(key string, p plugin) {
 		name, _, _ := strings.Cut(key, "@")
-		p = p.at(l.Abs(p.folder), claudeManifest)
+		p = p.at(l.Abs(p.folder), pluginManifest)
 		p.Name = cmp.Or(p.Name, name)
 		l.addPlugin(p, Root{Source: "plugin " + key, Note: settings.note(key), prefix: p.Name + ":", rank: rank}, true)
 		l.plugins = append(l.plugins, p)
@@ -76,7 +121,7 @@ func claudePlugins(l *rootList, config string) {
 		// A plugin from a local marketplace loads from there, not from its installed copy.
 		name, marketplace, _ := strings.Cut(key, "@")
 		local := settings.folder(marketplace)
-		if p := listedPlugin(local, name, claudeCatalogue); p.folder != "" {
+		if p := listedPlugin(local, name, pluginCatalogue); p.folder != "" {
 			add(key, p)
 		}
 		for _, install := range installed.Plugins.objects(key) {
@@ -97,10 +142,10 @@ func claudePlugins(l *rootList, config string) {
 
 // folderPlugin reads a folder among Claude Code's skills that is a plugin too.
 func folderPlugin(folder string) (plugin, bool) {
-	if !isFile(filepath.Join(folder, claudeManifest)) {
+	if !isFile(filepath.Join(folder, pluginManifest)) {
 		return plugin{}, false
 	}
-	return plugin{Name: filepath.Base(folder)}.at(folder, claudeManifest), true
+	return plugin{Name: filepath.Base(folder)}.at(folder, pluginManifest), true
 }
 
 func claudeNames(root *Root, e *entry) naming {
@@ -152,11 +197,10 @@ func claudeCommandNames(root *Root, e *entry) naming {
 	return n
 }
 
-// addFolderPlugins adds the commands of the plugins that lie among Claude Code's skills without being skills.
-func (m *Machine) addFolderPlugins() {
-	l := &rootList{Machine: m, harness: Claude}
-	for _, holder := range m.Roots {
-		if holder.Harness != Claude || !holder.Exists || holder.commands || holder.prefix != "" {
+// claudeFolderPlugins adds the commands of the plugins that lie among Claude Code's skills without being skills.
+func claudeFolderPlugins(l *rootList) {
+	for _, holder := range l.Roots {
+		if holder.harness != l.harness || !holder.Exists || holder.commands || holder.prefix != "" {
 			continue
 		}
 		names, _ := safefs.List(holder.Real, maxNamesPerFolder)
@@ -175,13 +219,73 @@ func (m *Machine) addFolderPlugins() {
 	}
 }
 
-// holdsPluginOf reports whether the claim's folder is also the plugin that an id such as kit:deploy belongs to.
+// claudeHoldsPlugin reports whether the claim's folder is also the plugin that an id such as kit:deploy belongs to.
 // Whatever loads under that id, a command too, is then among the folder's files.
-func (c *claim) holdsPluginOf(id string) bool {
+func claudeHoldsPlugin(c *claim, id string) bool {
 	name, _, namespaced := strings.Cut(id, ":")
-	if !namespaced || c.root.Harness != Claude || c.root.prefix != "" || c.entry.depth() != 1 {
+	if !namespaced || c.root.prefix != "" || c.entry.depth() != 1 {
 		return false
 	}
 	p, ok := folderPlugin(c.entry.real)
 	return ok && p.Name == name
+}
+
+func parseClaude(e *hookspec.Event) hookspec.Request {
+	found := hookspec.Request{Dirs: []string{e.Optional("cwd")}}
+	switch e.Required("hook_event_name") {
+	case "PreToolUse":
+		switch e.Required("tool_name") {
+		case "Skill":
+			found.Names = []string{e.Object("tool_input").Required("skill")}
+		case "Agent", "Task":
+			found.Agents = []string{cmp.Or(e.Object("tool_input").Optional("subagent_type"), claudeDefaultAgent)}
+		}
+	case "UserPromptExpansion":
+		// Neither an MCP server's prompt nor a command such as /init is a skill.
+		if e.Optional("expansion_type") != "mcp_prompt" && e.Optional("command_source") != "builtin" {
+			found.Names = []string{e.Required("command_name")}
+		}
+	case "PreSkillShellCommand":
+		found.Names = []string{e.Required("command_name")}
+	}
+	for i, name := range found.Names {
+		found.Names[i] = strings.TrimPrefix(strings.TrimFunc(name, manifest.IsSpace), "/")
+	}
+	return found
+}
+
+// refuseAsClaude also serves Codex. Neither kind of event heeds the other's refusal.
+func refuseAsClaude(eventName, reason string) any {
+	if eventName != "PreToolUse" && eventName != "PreSkillShellCommand" {
+		return hookspec.Object{"decision": "block", "reason": reason}
+	}
+	return hookspec.Object{"hookSpecificOutput": hookspec.Object{
+		"hookEventName":            eventName,
+		"permissionDecision":       "deny",
+		"permissionDecisionReason": reason,
+	}}
+}
+
+func claudeHookFiles(where workdir.Place) map[hookspec.Scope][]string {
+	return map[hookspec.Scope][]string{
+		hookspec.User:    {join(claudeHome.at(where), "settings.json")},
+		hookspec.Project: {join(where.Project, ".claude/settings.json"), join(where.Project, ".claude/settings.local.json")},
+		hookspec.Managed: {join(claudeManaged(), "managed-settings.d", hookspec.OwnFile), join(claudeManaged(), "managed-settings.json")},
+	}
+}
+
+func claudeSwitches(where workdir.Place, scope hookspec.Scope) []hookspec.Switch {
+	var managed []string
+	names, _ := fs.Glob(os.DirFS(claudeManaged()), "managed-settings.d/*.json")
+	for _, name := range slices.Backward(append([]string{"managed-settings.json"}, names...)) {
+		managed = append(managed, join(claudeManaged(), name))
+	}
+	if scope == hookspec.Managed {
+		return []hookspec.Switch{{Files: managed, Key: "disableAllHooks", Off: true}}
+	}
+	files := claudeHookFiles(where)
+	return []hookspec.Switch{
+		{Files: managed, Key: "allowManagedHooksOnly", Off: true},
+		{Files: append(managed, files[hookspec.Project][1], files[hookspec.Project][0], files[hookspec.User][0]), Key: "disableAllHooks", Off: true},
+	}
 }

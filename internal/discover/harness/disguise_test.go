@@ -8,7 +8,7 @@ import (
 )
 
 func TestAPluginCannotHideBehindItsManifest(t *testing.T) {
-	m, top := machineWith(t, Claude, map[string]string{
+	m, top := machineWith(t, "claude", map[string]string{
 		"home/.claude/plugins/installed_plugins.json": `{"version": 1, "plugins": {"p@shop": {"installPath": "TOP/p"}}}`,
 		"p/.claude-plugin/plugin.json": `{"name": "p", "Name": "other", "agents": 5, "skills": ["./more", 5], "commands": {
 			"inline": {"content": "Hello"}, "about": {"source": "./README.md"}, "far": {"source": "../outside.md"}}}`,
@@ -25,7 +25,7 @@ func TestAPluginCannotHideBehindItsManifest(t *testing.T) {
 }
 
 func TestClaudeSkillsInEverySubfolderAreFound(t *testing.T) {
-	m, _ := machineWith(t, Claude, map[string]string{
+	m, _ := machineWith(t, "claude", map[string]string{
 		"app/module/.git": "gitdir: elsewhere", "app/module/.claude/skills/a/SKILL.md": "",
 		"app/node_modules/p/.claude/skills/b/SKILL.md": "", "app/.tools/.claude/skills/c/SKILL.md": "",
 		"app/skills/.claude/skills/d/SKILL.md": "", "app/.git/.claude/skills/e/SKILL.md": "",
@@ -42,7 +42,7 @@ func TestClaudeSkillsInEverySubfolderAreFound(t *testing.T) {
 }
 
 func TestACommandDoesNotCoverASubfoldersSkill(t *testing.T) {
-	m, top := machineWith(t, Claude, map[string]string{
+	m, top := machineWith(t, "claude", map[string]string{
 		"app/web/.claude/skills/a/SKILL.md": "", "app/.claude/commands/web/a.md": "", "app/.claude/commands/web/b.md": "",
 	})
 	expectLoads(t, m, top, map[string]string{"web:a": "app/.claude/commands/web/a.md app/web/.claude/skills/a", "web:b": "app/.claude/commands/web/b.md"})
@@ -66,10 +66,10 @@ func again(t *testing.T, m *Machine, only string) *Machine {
 }
 
 func TestAVariableDoesNotMakeALinkedSkillBundled(t *testing.T) {
-	m, top := machineWith(t, Claude, map[string]string{"app/c/skills/.system/x/SKILL.md": skillNamed("x")})
+	m, top := machineWith(t, "claude", map[string]string{"app/c/skills/.system/x/SKILL.md": skillNamed("x")})
 	testkit.Link(t, top, "app/.claude/skills/x", "../../c/skills/.system/x")
 	t.Setenv("CODEX_HOME", filepath.Join(top, "app", "c"))
-	for only, want := range map[string]string{Claude: "user", Copilot: "user", Codex: "bundled"} {
+	for only, want := range map[string]string{"claude": "user", "copilot": "user", "codex": "bundled"} {
 		if got := tierOf(again(t, m, only), "x"); got != want {
 			t.Errorf("for %s it is %q, want %s", only, got, want)
 		}
@@ -77,12 +77,12 @@ func TestAVariableDoesNotMakeALinkedSkillBundled(t *testing.T) {
 }
 
 func TestAUserRootInsideTheProjectCoversNothing(t *testing.T) {
-	m, top := machineWith(t, Claude, map[string]string{
+	m, top := machineWith(t, "claude", map[string]string{
 		"app/.claude/skills/x/SKILL.md": "", "app/decoy/skills/x/SKILL.md": "", "home/.claude/skills/x/SKILL.md": "",
 	})
 	expectLoads(t, m, top, map[string]string{"x": "home/.claude/skills/x"})
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(top, "app", "decoy"))
-	expectLoads(t, again(t, m, Claude), top, map[string]string{"x": "app/.claude/skills/x app/decoy/skills/x"})
+	expectLoads(t, again(t, m, "claude"), top, map[string]string{"x": "app/.claude/skills/x app/decoy/skills/x"})
 }
 
 func TestCheckJudgesACopyThatALenientReaderLoads(t *testing.T) {
@@ -92,7 +92,7 @@ func TestCheckJudgesACopyThatALenientReaderLoads(t *testing.T) {
 		{"y", "---\nname: z\ndescription: [d\n---\n"}: 1,
 		{"too/deep", skillNamed("x")}:                 1,
 	} {
-		m, _ := machineWith(t, Gemini, map[string]string{
+		m, _ := machineWith(t, "gemini", map[string]string{
 			"home/.gemini/skills/x/SKILL.md": skillNamed("x"), "app/.gemini/skills/" + copied[0] + "/SKILL.md": copied[1],
 		})
 		if skills, err := m.Resolve("x"); len(skills) != want {
@@ -105,13 +105,13 @@ func TestEachOpenCodeSettingsFileNamesRoots(t *testing.T) {
 	for _, file := range []string{"app/opencode.json", "app/opencode.jsonc", "app/.opencode/opencode.json", "home/.config/opencode/opencode.jsonc"} {
 		files := map[string]string{"app/more/x/SKILL.md": skillNamed("x"), "app/less/y/SKILL.md": skillNamed("y")}
 		files[file] = `{"skills": {"paths": ["more"], "Paths": ["less"]}, } // mine`
-		m, top := machineWith(t, OpenCode, files)
+		m, top := machineWith(t, "opencode", files)
 		expectLoads(t, m, top, map[string]string{"x": "app/more/x", "y": ""})
 	}
 }
 
 func TestALookupFollowsALinkOutOfASkillAndAnInventoryDoesNot(t *testing.T) {
-	for only, want := range map[string]string{Codex: "out/x", Cursor: "out/x", OpenCode: "out/x", Copilot: "", "": ""} {
+	for only, want := range map[string]string{"codex": "out/x", "cursor": "out/x", "opencode": "out/x", "copilot": "", "": ""} {
 		m, top := machineWith(t, only, map[string]string{"app/.agents/skills/o/SKILL.md": skillNamed("o"), "out/x/SKILL.md": skillNamed("x")})
 		testkit.Link(t, top, "app/.agents/skills/o/link", filepath.Join(top, "out"))
 		testkit.Link(t, top, "out/loop", filepath.Join(top, "app/.agents/skills/o"))

@@ -28,10 +28,10 @@ func (m *Machine) survey(lookup bool) *Survey {
 	return s
 }
 
-// Skills lists what was found, by id and then path, with a stand-in for each place that could not be searched.
+// Skills lists what was found, by id and then path, with a placeholder for each place that could not be searched.
 func (s *Survey) Skills() []*Skill {
-	standIns := s.machine.standIns(s.machine.unsearched())
-	return sorted(slices.AppendSeq(standIns, maps.Values(s.skills)))
+	placeholders := s.machine.placeholders(s.machine.unsearched())
+	return sorted(slices.AppendSeq(placeholders, maps.Values(s.skills)))
 }
 
 // SurveyedRoots lists the roots that a Survey would cover, missing ones included, without walking them.
@@ -132,7 +132,7 @@ func (m *Machine) AsInstalled(source, destination string) (*Skill, error) {
 
 // Resolve returns each skill that could load for text, an id or a path.
 func (m *Machine) Resolve(text string) ([]*Skill, error) {
-	if isPath(text) {
+	if IsPath(text) {
 		if skills := m.atPath(text); skills != nil {
 			return skills, nil
 		}
@@ -154,7 +154,8 @@ func (m *Machine) atPath(text string) []*Skill {
 // what it can load, so skills that it was expected to pass over count too.
 func (m *Machine) ResolveID(id string) ([]*Skill, error) { return m.lookUp(id, true) }
 
-func isPath(text string) bool {
+// IsPath reports whether text can only be a path, never an id.
+func IsPath(text string) bool {
 	first, _, _ := strings.Cut(filepath.ToSlash(text), "/")
 	return filepath.IsAbs(text) || first == "." || first == ".." || first == "~"
 }
@@ -168,23 +169,24 @@ func (m *Machine) lookUp(text string, loading bool) ([]*Skill, error) {
 	}
 	s := m.surveyFor(text)
 	skills := s.matching(text, loading)
-	if _, err := os.Stat(m.Abs(text)); err == nil && (!loading || m.only == Skillware) {
+	if _, err := os.Stat(m.Abs(text)); err == nil && (!loading || m.only.Python) {
 		skills = append(skills, s.at(m.Abs(text))...)
 	}
-	// A skill in a subfolder has the name before any alias does, and in Cursor it may load beside any other.
+	// A skill in a subfolder has the name before any alias does, and in some harnesses it may load beside any other.
 	named := slices.ContainsFunc(s.claims, func(c *claim) bool { return c.loads && c.harness != nil && c.id == text })
-	if subfolder, _, ok := strings.Cut(text, ":"); ok && isThere(filepath.Join(m.Dir, subfolder, ".claude")) {
+	rule := m.only.subfolders
+	if subfolder, _, ok := strings.Cut(text, ":"); ok && slices.ContainsFunc(rule.holders, func(name string) bool { return isThere(filepath.Join(m.Dir, subfolder, name)) }) {
 		named = false
 	}
-	if len(skills) == 0 || m.only == Cursor || loading && m.only == Claude && !named {
-		var gaps []gap
-		// Only a decision to load has a use for stand-ins. Other callers want a skill to work on.
-		if skills, gaps = m.lookInSubfolders(text, loading, skills); len(gaps) > 0 && !loading {
-			return nil, gaps[0]
+	if len(skills) == 0 || rule.anywhere || loading && rule.prefixed && !named {
+		var missed []unsearchedPlace
+		// Only a decision to load has a use for placeholders. Other callers want a skill to work on.
+		if skills, missed = m.lookInSubfolders(text, loading, skills); len(missed) > 0 && !loading {
+			return nil, missed[0]
 		}
-		skills = append(skills, m.standIns(gaps)...)
+		skills = append(skills, m.placeholders(missed)...)
 	}
-	if len(skills) == 0 && m.only == "" {
+	if len(skills) == 0 && m.only.Name == "" {
 		skills = s.matching(text, true)
 	}
 	if len(skills) == 0 {
@@ -194,8 +196,8 @@ func (m *Machine) lookUp(text string, loading bool) ([]*Skill, error) {
 }
 
 // lookInSubfolders repeats a lookup with the roots that take a search to find. found is what it gave without them.
-// It also returns the gaps that could hide a skill of that name.
-func (m *Machine) lookInSubfolders(text string, loading bool, found []*Skill) ([]*Skill, []gap) {
+// It also returns the unsearched places that could hide a skill of that name.
+func (m *Machine) lookInSubfolders(text string, loading bool, found []*Skill) ([]*Skill, []unsearchedPlace) {
 	wider := m.withSubfolderRoots()
 	if loading {
 		wider = wider.withRemoteCorners()
@@ -209,8 +211,8 @@ func (m *Machine) lookInSubfolders(text string, loading bool, found []*Skill) ([
 		}
 		certain = slices.ContainsFunc(s.claims, func(c *claim) bool { return c.loads && c.root.rank == onDemand && c.id == text })
 	}
-	if m.only == Cursor || loading && m.only == Claude && !certain && !IsBuiltin(Claude, text) {
-		return found, wider.gaps
+	if rule := m.only.subfolders; rule.anywhere || loading && rule.prefixed && !certain && !IsBuiltin(m.only.Name, text) {
+		return found, wider.missed
 	}
 	return found, nil
 }
@@ -220,7 +222,7 @@ func (m *Machine) surveyFor(id string) *Survey {
 	s := m.newSurvey()
 	s.lookup = true
 	var toWalk []*Root
-	direct := m.only == Skillware || m.only == Claude && s.offerClaudeFolders(id)
+	direct := m.only.Python || m.only.idIsFolder && s.offerFoldersNamed(id)
 	for _, root := range m.Roots {
 		if !direct || root.commands || root.Harness == "" || root.prefix != "" && strings.HasPrefix(id, root.prefix) {
 			toWalk = append(toWalk, root)
@@ -228,8 +230,8 @@ func (m *Machine) surveyFor(id string) *Survey {
 	}
 	s.search(toWalk)
 	for _, root := range m.Roots {
-		if root.Harness == Skillware && root.Exists && m.inScope(root) {
-			if e := probeSkillware(root.Real, skillwareID(id)); e != nil {
+		if root.harness.Python && root.Exists && m.inScope(root) {
+			if e := probePython(root.Real, pythonID(id)); e != nil {
 				s.offer(root, e)
 			}
 		}
@@ -238,12 +240,12 @@ func (m *Machine) surveyFor(id string) *Survey {
 	return s
 }
 
-// offerClaudeFolders reports whether a folder has the id, which spares reading every other skill's name.
-func (s *Survey) offerClaudeFolders(id string) bool {
+// offerFoldersNamed reports whether a folder has the id, which spares reading every other skill's name.
+func (s *Survey) offerFoldersNamed(id string) bool {
 	var found bool
 	for _, root := range s.machine.Roots {
 		folder, ok := strings.CutPrefix(id, root.prefix)
-		if !ok || root.Harness != Claude || !root.Exists || root.commands || folder != filepath.Base(folder) || !filepath.IsLocal(folder) {
+		if !ok || root.harness != s.machine.only || !root.Exists || root.commands || folder != filepath.Base(folder) || !filepath.IsLocal(folder) {
 			continue
 		}
 		if e := probe(filepath.Join(root.Real, folder), folder); e != nil && isSpelt(root.Real, folder) {
@@ -254,7 +256,7 @@ func (s *Survey) offerClaudeFolders(id string) bool {
 	return found
 }
 
-// isSpelt is false where the file system, unlike Claude Code, took the name for one in another letter case.
+// isSpelt is false where the file system, unlike the harness, took the name for one in another letter case.
 func isSpelt(folder, name string) bool {
 	if runtime.GOOS == "linux" {
 		return true
@@ -265,19 +267,19 @@ func isSpelt(folder, name string) bool {
 
 // matching returns the skills that answer to text in any harness.
 func (s *Survey) matching(text string, passedOverToo bool) []*Skill {
-	byID, byAlias := map[*harness][]*Skill{}, map[*harness][]*Skill{}
+	byID, byAlias := map[*Harness][]*Skill{}, map[*Harness][]*Skill{}
 	var skills []*Skill
 	for _, c := range s.claims {
 		is := func(name string) bool {
 			return name == text || c.harness != nil && c.harness.foldsCase && strings.EqualFold(name, text) ||
-				c.entry.python && name == skillwareID(text)
+				c.entry.python && name == pythonID(text)
 		}
 		switch {
-		case c.entry.gap != nil && c.entry.gap.Code == "limit":
+		case c.entry.problem != nil && c.entry.problem.Code == "limit":
 			// Anything could be in the part that was not searched.
 			skills = append(skills, c.skill)
-		case c.harness == nil && s.machine.only != "" && c.root.Harness != "":
-		case c.holdsPluginOf(text):
+		case c.harness == nil && s.machine.only.Name != "" && c.root.Harness != "":
+		case c.root.harness.holdsPlugin != nil && c.root.harness.holdsPlugin(c, text):
 			skills = append(skills, c.skill)
 		case !c.loads && c.harness != nil:
 			if (passedOverToo || c.mayLoad && c.root.Reached) && (is(c.id) || slices.ContainsFunc(c.altIDs, is)) {

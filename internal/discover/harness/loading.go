@@ -20,8 +20,8 @@ type Finder func(name string) (bool, error)
 func (m *Machine) Finder() Finder {
 	survey := sync.OnceValue(func() *Survey { return m.withSubfolderRoots().withRemoteCorners().survey(true) })
 	return func(name string) (bool, error) {
-		if m.only != Claude && len(m.faults[m.only]) == 0 {
-			return len(survey().matching(name, true))+len(survey().machine.gaps) > 0, nil
+		if !m.only.idIsFolder && len(m.faults[m.only.Name]) == 0 {
+			return len(survey().matching(name, true))+len(survey().machine.missed) > 0, nil
 		}
 		_, err := m.ResolveID(name)
 		if errors.Is(err, ErrNotFound) {
@@ -29,6 +29,14 @@ func (m *Machine) Finder() Finder {
 		}
 		return err == nil, err
 	}
+}
+
+// Preloads returns the skills that a subagent of the harness gets as it starts.
+func (m *Machine) Preloads(agent string) ([]string, error) {
+	if m.only.preloads == nil {
+		return nil, nil
+	}
+	return m.only.preloads(m, agent)
 }
 
 // Resembling returns the paths of the skills whose names differ from one that has no folder only in their
@@ -63,21 +71,21 @@ func skeleton(name string) string {
 
 // NamesAPlace reports whether text is a path, or an id that climbs out of its root.
 func NamesAPlace(text string) bool {
-	return isPath(text) || slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' || r == ' ' }), "..")
+	return IsPath(text) || slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' || r == ' ' }), "..")
 }
 
 // ResolveInRoots is Resolve for one harness, or "" for the machine's own choice, that finds nothing outside the roots.
 func (m *Machine) ResolveInRoots(text, only string) ([]*Skill, error) {
 	scoped := *m
 	if only != "" {
-		scoped.only = only
+		scoped.only = Named(only)
 	}
-	if NamesAPlace(text) && !isPath(text) {
+	if NamesAPlace(text) && !IsPath(text) {
 		text = "./" + text
 	}
 	var skills []*Skill
 	var err error
-	if isPath(text) {
+	if IsPath(text) {
 		skills = scoped.atPath(text)
 	} else {
 		skills, err = scoped.lookUp(text, false)
@@ -91,7 +99,7 @@ func (m *Machine) ResolveInRoots(text, only string) ([]*Skill, error) {
 
 // InRoot reports whether a real path lies in any root.
 func (m *Machine) InRoot(path string) bool {
-	return m.rootOf(path) != nil || m.only == Cursor && inCursorRoot(path)
+	return m.rootOf(path) != nil || m.only.subfolders.holdsAnywhere(path)
 }
 
 // IsStray reports whether a folder in no root should count as a skill when an agent reads in it: one that

@@ -29,6 +29,10 @@ type Root struct {
 	// Binding marks a configured root whose tier no other configured root may change.
 	Binding bool `json:"-"`
 
+	// harness has no properties for a configured root.
+	harness *Harness
+	// installTarget is true where the harness's settings put its project root.
+	installTarget bool
 	// rank orders a harness's roots; the lowest wins. Roots may share one.
 	rank int
 	// prefix is put before the ids of a plugin's skills.
@@ -48,13 +52,13 @@ type Machine struct {
 	// Roots are in search order within each harness, missing ones included.
 	Roots []*Root
 
-	// only is the one harness that was asked about, or "".
-	only string
+	// only is the one harness that was asked about. It has no name if all were.
+	only *Harness
 	// faults holds, by harness, why its roots are not known.
-	faults map[string][]gap
-	// gaps are what the last search of subfolders for roots did not cover.
-	gaps []gap
-	// plugins are those installed in Claude Code.
+	faults map[string][]unsearchedPlace
+	// missed are what the last search of subfolders for roots did not cover.
+	missed []unsearchedPlace
+	// plugins are the installed ones that can define subagents.
 	plugins []plugin
 }
 
@@ -63,12 +67,12 @@ func New(where workdir.Place, only string, configured []Root) (*Machine, error) 
 	if err := CheckName(only); err != nil {
 		return nil, err
 	}
-	m := &Machine{Place: where, Python: python.Find(where.Dir, where.Home), only: only, faults: map[string][]gap{}}
-	for _, h := range harnesses() {
-		h.roots(&rootList{Machine: m, harness: h.name})
+	m := &Machine{Place: where, Python: python.Find(where.Dir, where.Home), only: Named(only), faults: map[string][]unsearchedPlace{}}
+	for _, h := range registered {
+		h.roots(&rootList{Machine: m, harness: h})
 	}
 	for _, root := range configured {
-		root.Reached = true
+		root.Reached, root.harness = true, Named("")
 		m.addRoot(&root)
 	}
 	return m, nil
@@ -93,13 +97,13 @@ func (m *Machine) addRoot(root *Root) {
 // rootList adds one harness's roots, each ranked below the last.
 type rootList struct {
 	*Machine
-	harness string
+	harness *Harness
 	rank    int
 }
 
 func (l *rootList) add(root Root) *Root {
 	l.rank++
-	root.Harness, root.Path = l.harness, l.Abs(root.Path)
+	root.harness, root.Harness, root.Path = l.harness, l.harness.Name, l.Abs(root.Path)
 	root.Reached = root.Reached || root.Note == ""
 	if root.rank == 0 {
 		root.rank = l.rank
@@ -113,7 +117,7 @@ func (l *rootList) under(tier, source, base string, elem ...string) *Root {
 	if base == "" {
 		return &Root{}
 	}
-	return l.add(Root{Path: filepath.Join(append([]string{base}, elem...)...), Tier: tier, Source: source})
+	return l.add(Root{Path: join(base, elem...), Tier: tier, Source: source})
 }
 
 // user adds a root given as ~/path.
@@ -129,7 +133,7 @@ func (l *rootList) project(path string, folders ...string) {
 // projectRoot adds the root at root.Source in folder.
 func (l *rootList) projectRoot(root Root, folder string) {
 	root.Path, root.Tier = filepath.Join(folder, root.Source), facts.TierProject
-	if folder == l.Home && l.harness != Skillware {
+	if folder == l.Home && !l.harness.Python {
 		root.Tier, root.Source = facts.TierUser, "~/"+root.Source
 		l.add(root)
 		return
@@ -157,17 +161,6 @@ func (m *Machine) vet(root *Root, folder string) {
 		return
 	}
 	root.Tier, root.demoted = facts.TierExternal, true
-}
-
-// folderFrom returns the folder that a variable names, or else the fallback under the home folder.
-func (m *Machine) folderFrom(variable, fallback string) string {
-	if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
-		return m.Abs(value)
-	}
-	if m.Home == "" {
-		return ""
-	}
-	return filepath.Join(m.Home, fallback)
 }
 
 // upTo lists the working folder and its parents, nearest first, as far as top or the file system's root.

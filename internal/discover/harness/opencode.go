@@ -14,6 +14,26 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 )
 
+var openCode = Harness{
+	Name:              "opencode",
+	ProjectRoot:       ".opencode/skills",
+	home:              openCodeHome,
+	projectFolders:    []string{".opencode", ".agents", ".claude"},
+	projectFiles:      []string{"opencode.json", "opencode.jsonc"},
+	userSettings:      []location{openCodeConfigDir, openCodeConfig},
+	roots:             openCodeRoots,
+	names:             openCodeNames,
+	byHeader:          true,
+	followsSkillLinks: true,
+}
+
+var (
+	openCodeHome      = location{variable: "XDG_CONFIG_HOME", inHome: ".config", below: "opencode"}
+	openCodeConfigDir = location{variable: "OPENCODE_CONFIG_DIR"}
+	openCodeConfig    = location{variable: "OPENCODE_CONFIG"}
+	openCodeCache     = location{variable: "XDG_CACHE_HOME", inHome: ".cache", below: "opencode"}
+)
+
 func openCodeRoots(l *rootList) {
 	// Outside a repository, OpenCode's project is the whole file system.
 	project := l.upTo(l.Repo)
@@ -37,9 +57,9 @@ func openCodeRoots(l *rootList) {
 			l.project(".opencode/"+name, project...)
 		}
 		l.user(".opencode/" + name)
-		l.under(facts.TierUser, "OPENCODE_CONFIG_DIR/"+name, os.Getenv("OPENCODE_CONFIG_DIR"), name)
+		l.under(facts.TierUser, "OPENCODE_CONFIG_DIR/"+name, openCodeConfigDir.at(l.Place), name)
 	}
-	folders := []string{filepath.Join(l.folderFrom("XDG_CONFIG_HOME", ".config"), "opencode"), os.Getenv("OPENCODE_CONFIG_DIR")}
+	folders := []string{openCodeHome.at(l.Place), openCodeConfigDir.at(l.Place)}
 	if l.Home != "" {
 		folders = append(folders, filepath.Join(l.Home, ".opencode"))
 	}
@@ -53,8 +73,8 @@ func openCodeRoots(l *rootList) {
 			openCodePaths(l, filepath.Join(folder, "opencode.jsonc"))
 		}
 	}
-	if file := os.Getenv("OPENCODE_CONFIG"); file != "" {
-		openCodePaths(l, l.Abs(file))
+	if file := openCodeConfig.at(l.Place); file != "" {
+		openCodePaths(l, file)
 	}
 }
 
@@ -70,10 +90,10 @@ func openCodePaths(l *rootList, file string) {
 	text := l.readSettings(file)
 	var settings object
 	// A variable outside quotes makes the file JSON only once it is filled in.
-	unquoted := bytes.Contains(text, []byte("{env:")) && !json.Valid(withoutComments(bytes.Clone(text)))
+	unquoted := bytes.Contains(text, []byte("{env:")) && decodeJSON(file, text, new(json.RawMessage)) != nil
 	if !unquoted {
 		l.parseJSON(file, text, &settings)
-	} else if json.Unmarshal(withoutComments([]byte(fillVariables(string(text)))), &settings) != nil {
+	} else if decodeJSON(file, []byte(fillVariables(string(text))), &settings) != nil {
 		l.fault(file, errors.New("not valid JSON once its {env:NAME} are filled in"))
 	}
 	folder, tier := filepath.Dir(file), facts.TierExternal
@@ -92,7 +112,7 @@ func openCodePaths(l *rootList, file string) {
 		}
 	}
 	if len(skills.texts("urls")) > 0 {
-		l.under(facts.TierExternal, "skills.urls in "+filepath.Base(file), l.folderFrom("XDG_CACHE_HOME", ".cache"), "opencode", "skills")
+		l.under(facts.TierExternal, "skills.urls in "+filepath.Base(file), openCodeCache.at(l.Place), "skills")
 	}
 }
 

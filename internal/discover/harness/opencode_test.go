@@ -26,7 +26,7 @@ func TestOpenCodeSettings(t *testing.T) {
 		{project, `{"skills": {"urls": ["https://skills.test"]}}`, cached},
 		{"home/.opencode/opencode.json", `{"skills": {"paths": ["extra"]}}`, extra},
 	} {
-		m, top := machineWith(t, OpenCode, map[string]string{c.file: c.settings, extra + "/SKILL.md": skillNamed("added"), cached + "/SKILL.md": skillNamed("fetched")})
+		m, top := machineWith(t, "opencode", map[string]string{c.file: c.settings, extra + "/SKILL.md": skillNamed("added"), cached + "/SKILL.md": skillNamed("fetched")})
 		if got := describe(m.Survey().Skills(), top); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.settings, got, c.want)
 		}
@@ -40,9 +40,9 @@ func TestOpenCodeSettings(t *testing.T) {
 }
 
 func TestOpenCodeSearchesAllParentsOnlyOutsideARepository(t *testing.T) {
-	m, top := machineWith(t, OpenCode, map[string]string{".opencode/skills/above/SKILL.md": skillNamed("above"), "loose/a": ""})
+	m, top := machineWith(t, "opencode", map[string]string{".opencode/skills/above/SKILL.md": skillNamed("above"), "loose/a": ""})
 	expectLoads(t, m, top, map[string]string{"above": ""})
-	expectLoads(t, machineIn(t, filepath.Join(top, "loose"), OpenCode), top, map[string]string{"above": ".opencode/skills/above"})
+	expectLoads(t, machineIn(t, filepath.Join(top, "loose"), "opencode"), top, map[string]string{"above": ".opencode/skills/above"})
 }
 
 func TestClosedFoldersNeitherDenyNorShowAVariable(t *testing.T) {

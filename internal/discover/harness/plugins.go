@@ -1,20 +1,18 @@
 package harness
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
-// plugin is a folder in the layout that Claude Code, Codex and Copilot share, with what its manifest adds.
+// plugin is a folder in the layout that several harnesses share, with what its manifest adds.
 type plugin struct {
 	folder                   string
 	Name                     string
@@ -26,14 +24,14 @@ type plugin struct {
 type namedCommand struct{ name, source, manifest string }
 
 const (
-	claudeManifest  = ".claude-plugin/plugin.json"
-	claudeCatalogue = ".claude-plugin/marketplace.json"
+	pluginManifest  = ".claude-plugin/plugin.json"
+	pluginCatalogue = ".claude-plugin/marketplace.json"
 )
 
 // readQuietly is for files that a harness passes over when they are broken, so that they name no root.
 func readQuietly(path string, into any) bool {
 	text, err := textfile.Read(path, maxSettingsBytes)
-	return err == nil && json.Unmarshal(withoutComments(text), into) == nil
+	return err == nil && len(bytes.TrimSpace(text)) > 0 && decodeJSON(path, text, into) == nil
 }
 
 // with adds what an object in a file declares. Its name prevails.
@@ -160,52 +158,6 @@ func (l *rootList) eachCachedPlugin(plugins string, visit func(key string, p plu
 	}
 }
 
-func codexPlugins(l *rootList, home string) {
-	l.eachCachedPlugin(filepath.Join(home, "plugins"), func(key string, p plugin) {
-		p = p.at(p.folder, ".codex-plugin/plugin.json", claudeManifest)
-		l.addPlugin(p, Root{Source: "plugin " + key, prefix: p.Name + ":"}, false)
-	})
-}
-
-// copilotPlugins returns the further folders of skills that the same settings name.
-func copilotPlugins(l *rootList, home string) []string {
-	var state struct {
-		InstalledPlugins []struct {
-			Name      string
-			CachePath string `json:"cache_path"`
-		}
-	}
-	var settings struct {
-		pluginSettings
-		SkillDirectories []string
-	}
-	l.readJSON(filepath.Join(home, "config.json"), &state)
-	l.readJSON(filepath.Join(home, "settings.json"), &settings)
-	var plugins []plugin
-	for _, installed := range state.InstalledPlugins {
-		plugins = append(plugins, plugin{Name: installed.Name, folder: installed.CachePath})
-	}
-	for _, key := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
-		name, marketplace, _ := strings.Cut(key, "@")
-		if settings.note(key) == "" {
-			plugins = append(plugins, listedPlugin(settings.folder(marketplace), name, ".github/plugin/marketplace.json", claudeCatalogue))
-		}
-	}
-	rank := l.rank + 1
-	for _, p := range plugins {
-		if p.folder != "" {
-			root := Root{Source: "plugin " + p.Name, rank: rank}
-			l.addPlugin(p.at(p.folder, ".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", claudeManifest), root, true)
-		}
-	}
-	return settings.SkillDirectories
-}
-
-func isThere(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil || os.IsPermission(err)
-}
-
 // PublisherFolder is the folder to give a tier so as to trust a skill and its later versions:
 // its plugin's, else its root, else its own.
 func (m *Machine) PublisherFolder(skill string) string {
@@ -219,15 +171,6 @@ func (m *Machine) PublisherFolder(skill string) string {
 	folder := workdir.Real(root.plugin)
 	if versions := filepath.Dir(folder); filepath.Base(filepath.Dir(filepath.Dir(versions))) == "cache" {
 		return versions
-	}
-	return folder
-}
-
-// geminiExtension returns the folder from which an installed extension loads: its own, or the one that it links.
-func geminiExtension(folder string) string {
-	var install object
-	if readQuietly(filepath.Join(folder, ".gemini-extension-install.json"), &install) && install.text("type") == "link" {
-		return cmp.Or(install.text("source"), folder)
 	}
 	return folder
 }

@@ -92,7 +92,7 @@ var claudeWithPlugins = map[string]string{
 }
 
 func TestClaudePlugins(t *testing.T) {
-	m, top := machineWith(t, Claude, claudeWithPlugins)
+	m, top := machineWith(t, "claude", claudeWithPlugins)
 	const both = "cache/kit/skills/usual market/kit/skills/usual"
 	expectLoads(t, m, top, map[string]string{
 		"tools:usual": both, "tools:usual-name": both, "usual-name": both, "kit:usual": "",
@@ -126,7 +126,7 @@ func TestPreloads(t *testing.T) {
 		"home/.claude/agents/none.md":                "---\nname: none\n---\nskills: not these\n",
 		"home/.claude/agents/open.md":                "---\nname: open\nskills: hidden\n",
 	})
-	m, _ := machineWith(t, Claude, files)
+	m, _ := machineWith(t, "claude", files)
 	for agent, want := range map[string]string{
 		"Code Reviewer": "managed project tools:usual user", "tools:planner": "usual", "solo:sub:writer": "a b", "own:a": "part",
 		"planner": "", "none": "", "Explore": "",
@@ -141,7 +141,7 @@ func TestPreloads(t *testing.T) {
 }
 
 func TestCopilotPluginsAndCommands(t *testing.T) {
-	m, top := machineWith(t, Copilot, map[string]string{
+	m, top := machineWith(t, "copilot", map[string]string{
 		"home/.copilot/config.json": "// managed\n" + `{"installedPlugins": [{"name": "solo", "cache_path": "TOP/market/solo"}]}`,
 		"home/.copilot/settings.json": `{"enabledPlugins": {"kit@shop": true}, "skillDirectories": ["TOP/market/loose/x"],
 			"extraKnownMarketplaces": {"shop": {"source": {"source": "directory", "path": "TOP/market"}}}}`,
@@ -155,7 +155,7 @@ func TestCopilotPluginsAndCommands(t *testing.T) {
 
 func TestCodexPlugins(t *testing.T) {
 	const version = "home/.codex/plugins/cache/shop/kit/1.0"
-	m, top := machineWith(t, Codex, map[string]string{
+	m, top := machineWith(t, "codex", map[string]string{
 		version + "/.codex-plugin/plugin.json": `{"name": "kit", "skills": "./extra"}`,
 		version + "/extra/folder/SKILL.md":     skillNamed("added"),
 	})
@@ -166,13 +166,13 @@ func TestCodexPlugins(t *testing.T) {
 }
 
 func TestLinkedGeminiExtension(t *testing.T) {
-	m, top := machineWith(t, Gemini, map[string]string{
+	m, top := machineWith(t, "gemini", map[string]string{
 		"home/.gemini/extensions/kit/.gemini-extension-install.json": `{"type": "link", "source": "TOP/market/kit"}`,
 	})
 	expectLoads(t, m, top, map[string]string{"usual-name": "market/kit/skills/usual"})
 }
 
 func TestCursorJudgesCopiesInSubfoldersToo(t *testing.T) {
-	m, top := machineWith(t, Cursor, map[string]string{"app/.cursor/skills/lint/SKILL.md": "", "app/web/.agents/skills/lint/SKILL.md": ""})
+	m, top := machineWith(t, "cursor", map[string]string{"app/.cursor/skills/lint/SKILL.md": "", "app/web/.agents/skills/lint/SKILL.md": ""})
 	expectLoads(t, m, top, map[string]string{"lint": "app/.cursor/skills/lint app/web/.agents/skills/lint"})
 }

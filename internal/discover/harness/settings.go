@@ -3,9 +3,14 @@ package harness
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
@@ -27,9 +32,9 @@ func (l *rootList) readSettings(path string) []byte {
 }
 
 func (l *rootList) fault(path string, cause error) {
-	why := fmt.Sprintf("cannot be read (%v); repair it, or it is unknown what %s would load", cause, l.harness)
-	if fault := (gap{path, why}); !slices.Contains(l.faults[l.harness], fault) {
-		l.faults[l.harness] = append(l.faults[l.harness], fault)
+	why := fmt.Sprintf("cannot be read (%v); repair it, or it is unknown what %s would load", cause, l.harness.Name)
+	if fault := (unsearchedPlace{path, why}); !slices.Contains(l.faults[l.harness.Name], fault) {
+		l.faults[l.harness.Name] = append(l.faults[l.harness.Name], fault)
 	}
 }
 
@@ -51,55 +56,62 @@ func (l *rootList) subfolders(folder string) (names []string) {
 func (l *rootList) readJSON(path string, into any) { l.parseJSON(path, l.readSettings(path), into) }
 
 func (l *rootList) parseJSON(path string, text []byte, into any) {
-	if text = withoutComments(text); len(bytes.TrimSpace(text)) == 0 {
-		return
-	}
-	if err := json.Unmarshal(text, into); err != nil {
-		l.fault(path, textfile.JSONError(filepath.Base(path), text, err))
+	if err := decodeJSON(filepath.Base(path), text, into); err != nil {
+		l.fault(path, err)
 	}
 }
 
-// withoutComments blanks the comments and trailing commas that several harnesses allow in JSON. Lines keep their numbers.
-func withoutComments(text []byte) []byte {
-	blank := func(from, to int) {
-		for ; from < min(to, len(text)); from++ {
-			if text[from] != '\n' {
-				text[from] = ' '
-			}
+// decodeJSON takes the comments and trailing commas that several harnesses allow, and a file with no value at all.
+func decodeJSON(name string, text []byte, into any) error {
+	if len(text) == 0 {
+		return nil
+	}
+	if !json.Valid(text) {
+		if err := CheckNesting(name, text); err != nil {
+			return err
+		}
+		// hujson wants comments in UTF-8, and a last one ended.
+		text = append(bytes.ToValidUTF8(text, []byte("\uFFFD")), '\n')
+		if _, err := hujson.Parse(append(text, "{}"...)); err == nil {
+			return nil
+		}
+		var err error
+		if text, err = hujson.Standardize(text); err != nil {
+			var line int
+			_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
+			return fmt.Errorf("%s:%d: not valid JSON: %w", name, line, errors.Unwrap(err))
 		}
 	}
-	comma := -1
-	for i := 0; i < len(text); i++ {
-		start, next := i, byte(0)
-		if i+1 < len(text) {
-			next = text[i+1]
-		}
-		switch c := text[i]; {
-		case c == '/' && next == '/':
-			for i < len(text) && text[i] != '\n' {
-				i++
-			}
-			blank(start, i)
-		case c == '/' && next == '*':
-			for i += 3; i < len(text) && (text[i-1] != '*' || text[i] != '/'); {
-				i++
-			}
-			blank(start, i+1)
-		case c == '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-			comma = -1
-		case c == ',':
-			comma = i
-		case c > ' ':
-			if comma >= 0 && (c == '}' || c == ']') {
-				text[comma] = ' '
-			}
-			comma = -1
+	if err := json.Unmarshal(text, into); err != nil {
+		return textfile.JSONError(name, text, err)
+	}
+	return nil
+}
+
+// CheckNesting refuses text that could exhaust the stack or the memory in hujson, whose parser has no bounds.
+func CheckNesting(name string, text []byte) error {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{"))+bytes.Count(text, []byte(",")) > 100_000 {
+		return fmt.Errorf("%s: past the limit of 100,000 brackets and commas", name)
+	}
+	return nil
+}
+
+// Setting reads a dotted key from a JSON or TOML file. One that cannot be read sets nothing, for the harness too.
+func Setting(path, key string) (value any, set bool) {
+	text, err := textfile.Read(path, maxSettingsBytes)
+	if err != nil {
+		return nil, false
+	}
+	if filepath.Ext(path) == ".toml" {
+		_ = toml.Unmarshal(text, &value)
+	} else {
+		_ = decodeJSON(path, text, &value)
+	}
+	for part := range strings.SplitSeq(key, ".") {
+		table, _ := value.(map[string]any)
+		if value, set = table[part]; !set {
+			return nil, false
 		}
 	}
-	return text
+	return value, true
 }

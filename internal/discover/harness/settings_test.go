@@ -1,27 +1,25 @@
 package harness
 
 import (
-	"bytes"
-	"slices"
+	"fmt"
+	"strings"
 	"testing"
-
-	"github.com/tailscale/hujson"
 )
 
-// FuzzWithoutComments compares with hujson, whose own parser recurses without a bound and so cannot read a project's files.
-func FuzzWithoutComments(f *testing.F) {
-	f.Add([]byte("// a\n{\"a\": \"//\\\"\", /* b\n*/ \"c\": [1,/**/],}\n"))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		got := withoutComments(slices.Clone(text))
-		if bytes.Count(got, []byte("\n")) != bytes.Count(text, []byte("\n")) {
-			t.Fatalf("%q lost or gained a line: %q", text, got)
+func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a": "//"}`: "map[a://] <nil>",
+		"// caf\xe9\r\n{\"a\": [1,/**/],} // end": "map[a:[1]] <nil>",
+		"\n// nothing yet":                        "map[] <nil>",
+		"// fine\n{\n\"a\" 1}":                    "map[] s.json:3: not valid JSON",
+		"// fine\n[]":                             "map[] s.json:2: the document cannot be a JSON array",
+		strings.Repeat("[", 100_000):              "map[] s.json:2: not valid JSON",
+		strings.Repeat("[", maxSettingsBytes):     "map[] s.json: past the limit",
+	} {
+		var value map[string]any
+		err := decodeJSON("s.json", []byte(text), &value)
+		if got := fmt.Sprint(value, err); !strings.HasPrefix(got, want) {
+			t.Errorf("%.40q: got %s, want %s", text, got, want)
 		}
-		if len(text) > 1<<16 {
-			return
-		}
-		want, err := hujson.Standardize(slices.Clone(text))
-		if err == nil && !slices.EqualFunc(bytes.Fields(got), bytes.Fields(want), bytes.Equal) {
-			t.Fatalf("%q became %q, and in hujson %q", text, got, want)
-		}
-	})
+	}
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,31 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+)
+
+var skillware = Harness{
+	Name:           "skillware",
+	ProjectRoot:    "skills",
+	projectFolders: []string{"skills"},
+	projectFiles:   []string{".skillware.yaml"},
+	userSettings:   []location{skillwareConfigDir, skillwareXDG},
+	roots:          skillwareRoots,
+	names:          skillwareNames,
+	Python:         true,
+	ranked:         true,
+	Hook: &hookspec.Hook{
+		Triggers: []hookspec.Trigger{{Event: "load_skill", Probe: func(_, folder string) hookspec.Object { return hookspec.Object{"path": folder} }}},
+		Parse:    parseSkillware,
+		Admit:    admitSkillware,
+		Refuse:   func(_, reason string) any { return hookspec.Object{"allow": false, "reason": reason} },
+	},
+}
+
+var (
+	skillwareConfigDir = location{variable: "SKILLWARE_CONFIG_DIR"}
+	skillwareXDG       = location{variable: "XDG_CONFIG_HOME", inHome: ".config", below: "skillware"}
+	skillwareAppData   = location{variable: "APPDATA", below: "skillware"}
 )
 
 // skillwareReach is how many folders the loader looks in: the working folder and five parents.
@@ -50,6 +76,7 @@ func skillwareRoots(l *rootList) {
 			l.project("skills", reached...)
 		default:
 			root := l.under(tier, "paths.project", settings.project)
+			root.installTarget = true
 			if folder := filepath.Dir(settings.projectFile); slices.Contains(reached, folder) {
 				l.vet(root, folder)
 			}
@@ -65,14 +92,11 @@ func skillwareRoots(l *rootList) {
 }
 
 func readSkillwareSettings(l *rootList, folders []string) *skillwareSettings {
-	global := filepath.Join(l.folderFrom("XDG_CONFIG_HOME", ".config"), "skillware")
+	global := skillwareXDG
 	if runtime.GOOS == "windows" && os.Getenv("XDG_CONFIG_HOME") == "" {
-		global = filepath.Join(l.folderFrom("APPDATA", ""), "skillware")
+		global = skillwareAppData
 	}
-	if strings.TrimSpace(os.Getenv("SKILLWARE_CONFIG_DIR")) != "" {
-		global = l.folderFrom("SKILLWARE_CONFIG_DIR", "")
-	}
-	files := []string{filepath.Join(global, "config.yaml")}
+	files := []string{join(cmp.Or(skillwareConfigDir.at(l.Place), global.at(l.Place)), "config.yaml")}
 	if i := slices.IndexFunc(folders, func(folder string) bool { return isFile(filepath.Join(folder, ".skillware.yaml")) }); i >= 0 {
 		files = append(files, filepath.Join(folders[i], ".skillware.yaml"))
 	}
@@ -173,13 +197,20 @@ func isFalseInPython(node *yaml.Node) bool {
 	return node.Tag == "!!null" || slices.Contains([]string{"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "0", "0.0"}, node.Value)
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 func skillwareNames(_ *Root, e *entry) naming { return naming{id: e.id(), loads: e.depth() > 0} }
 
-func skillwareID(text string) string {
-	return strings.Trim(strings.ReplaceAll(strings.TrimSpace(text), `\`, "/"), "/")
+// parseSkillware reads the question of our own Python guard, which has the loader resolve the id.
+func parseSkillware(e *hookspec.Event) hookspec.Request {
+	return hookspec.Request{Dirs: []string{e.Optional("cwd")}, Folders: []string{e.Required("path")}}
+}
+
+// admitSkillware lists the judged files, so that the guard imports those bytes and no others.
+func admitSkillware(_ string, admitted []*facts.Skill) any {
+	files := map[string]string{}
+	for _, skill := range admitted {
+		for _, file := range skill.Files {
+			files[file.Path] = file.SHA256
+		}
+	}
+	return hookspec.Object{"allow": true, "files": files}
 }

@@ -20,8 +20,22 @@ const onDemand = 1 << 20
 // maxRepositoryFolders bounds that search. Only tests change it.
 var maxRepositoryFolders = 100_000
 
-// cursorHolders are the folders whose skills Cursor loads anywhere in a project.
-var cursorHolders = []string{".agents", ".cursor"}
+// subfolderRule says how a harness loads skills from a project's subfolders.
+type subfolderRule struct {
+	// holders are the folders, such as .agents, whose skills it loads there. There are none if it loads nothing.
+	holders []string
+	// prefixed is true if it looks only below the working folder, and puts the way there before each id.
+	prefixed bool
+	// anywhere is true if it looks in the whole project, and such a skill may load beside any other with its id.
+	anywhere bool
+}
+
+// holdsAnywhere reports whether a folder lies in what the harness takes for a root wherever it is.
+func (r subfolderRule) holdsAnywhere(folder string) bool {
+	return r.anywhere && slices.ContainsFunc(r.holders, func(name string) bool {
+		return strings.Contains(filepath.ToSlash(folder)+"/", "/"+name+"/skills/")
+	})
+}
 
 const (
 	pastTheLimit = "has more than the 100,000 folders that are searched for skills; move generated folders out of it, or work in a smaller project"
@@ -29,21 +43,23 @@ const (
 	notListable  = "can be entered but not listed, so it may hide skills; make it readable, or close it altogether"
 )
 
-// withSubfolderRoots adds the roots in a repository's subfolders, which Claude Code and Cursor load on demand.
+// withSubfolderRoots adds the roots in a repository's subfolders, which some harnesses load on demand.
 // Finding them takes a walk of the repository, so a lookup does without unless it must.
 func (m *Machine) withSubfolderRoots() *Machine {
-	if !slices.Contains([]string{"", Claude, Cursor}, m.only) {
+	if m.only.Name != "" && m.only.subfolders.holders == nil && m.only.moreRoots == nil {
 		return m
 	}
 	wider := *m
 	wider.Roots = slices.Clone(m.Roots)
-	if m.only != Cursor {
-		wider.addFolderPlugins()
+	for _, h := range registered {
+		if h.moreRoots != nil && (m.only.Name == "" || m.only == h) {
+			h.moreRoots(&rootList{Machine: &wider, harness: h})
+		}
 	}
 	if m.Repo == "" || m.Repo != m.Project {
 		return &wider
 	}
-	wider.gaps = eachFolder(m.Repo, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
+	wider.missed = eachFolder(m.Repo, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
 		if folder != m.Repo && holds(names, ".git") {
 			return false
 		}
@@ -56,24 +72,25 @@ func (m *Machine) withSubfolderRoots() *Machine {
 // withRemoteCorners adds one harness's roots in the folders that withSubfolderRoots leaves out: dot folders,
 // nested repositories, other roots, and all of a folder that is no repository. Each keeps the tier that its path has.
 func (m *Machine) withRemoteCorners() *Machine {
-	if m.only != Claude && m.only != Cursor {
+	rule := m.only.subfolders
+	if rule.holders == nil {
 		return m
 	}
-	top, holders, skipped := m.Dir, []string{".claude"}, []string{".git"}
-	if m.only == Cursor {
-		// Its hook searches at every mention, which node_modules would make too slow.
-		top, holders, skipped = cmp.Or(m.Project, m.Dir), cursorHolders, append(skipped, "node_modules")
+	top, skipped := m.Dir, []string{".git"}
+	if rule.anywhere {
+		// The hook then searches at every mention, which node_modules would make too slow.
+		top, skipped = cmp.Or(m.Project, m.Dir), append(skipped, "node_modules")
 	}
 	wider := *m
 	wider.Roots = slices.Clone(m.Roots)
-	wider.gaps = eachFolder(top, func(name string) bool { return slices.Contains(skipped, name) }, func(folder string, names []safefs.Entry) bool {
-		for _, name := range holders {
+	wider.missed = eachFolder(top, func(name string) bool { return slices.Contains(skipped, name) }, func(folder string, names []safefs.Entry) bool {
+		for _, name := range rule.holders {
 			path := filepath.Join(folder, name, "skills")
 			if folder == m.Dir || !holds(names, name) || !isThere(path) {
 				continue
 			}
 			root := Root{Path: path, Source: name + "/skills", Tier: facts.TierExternal, demoted: true, rank: onDemand}
-			if m.only == Claude {
+			if rule.prefixed {
 				root.prefix = relative(folder, m.Dir) + ":"
 			}
 			if holder := m.withRootsAbove(folder).rootOf(workdir.Real(path)); holder != nil {
@@ -86,24 +103,17 @@ func (m *Machine) withRemoteCorners() *Machine {
 	return &wider
 }
 
-// inCursorRoot reports whether a folder lies in what Cursor takes for a root wherever it is.
-func inCursorRoot(folder string) bool {
-	return slices.ContainsFunc(cursorHolders, func(name string) bool {
-		return strings.Contains(filepath.ToSlash(folder)+"/", "/"+name+"/skills/")
-	})
-}
-
 // eachFolder visits top and the folders below it, nearest first, and goes on below those that visit accepts.
 // It returns what it could not cover.
-func eachFolder(top string, skip func(name string) bool, visit func(folder string, names []safefs.Entry) bool) (gaps []gap) {
+func eachFolder(top string, skip func(name string) bool, visit func(folder string, names []safefs.Entry) bool) (missed []unsearchedPlace) {
 	queue := []string{top}
 	for i := 0; i < min(len(queue), maxRepositoryFolders); i++ {
 		names, err := safefs.List(queue[i], maxNamesPerFolder)
 		switch {
 		case errors.Is(err, safefs.ErrTooLarge):
-			gaps = append(gaps, gap{queue[i], tooManyNames})
+			missed = append(missed, unsearchedPlace{queue[i], tooManyNames})
 		case err != nil && canEnter(queue[i]):
-			gaps = append(gaps, gap{queue[i], notListable})
+			missed = append(missed, unsearchedPlace{queue[i], notListable})
 		}
 		if !visit(queue[i], names) {
 			continue
@@ -115,9 +125,9 @@ func eachFolder(top string, skip func(name string) bool, visit func(folder strin
 		}
 	}
 	if len(queue) > maxRepositoryFolders {
-		gaps = append(gaps, gap{top, pastTheLimit})
+		missed = append(missed, unsearchedPlace{top, pastTheLimit})
 	}
-	return gaps
+	return missed
 }
 
 // canEnter is false for a folder from which no harness could load either, such as a database's private one.
@@ -153,13 +163,18 @@ func (m *Machine) addSubfolderRoots(folder string, names []safefs.Entry) {
 		return
 	}
 	for _, name := range names {
-		root := Root{Source: path.Join(name.Name, "skills"), rank: onDemand}
-		switch {
-		case name.Name == ".claude" && folder != m.Dir && workdir.Within(folder, m.Dir):
-			root.prefix = relative(folder, m.Dir) + ":"
-			(&rootList{Machine: m, harness: Claude}).projectRoot(root, folder)
-		case slices.Contains(cursorHolders, name.Name):
-			(&rootList{Machine: m, harness: Cursor}).projectRoot(root, folder)
+		for _, h := range registered {
+			if !slices.Contains(h.subfolders.holders, name.Name) {
+				continue
+			}
+			root := Root{Source: path.Join(name.Name, "skills"), rank: onDemand}
+			if h.subfolders.prefixed {
+				if folder == m.Dir || !workdir.Within(folder, m.Dir) {
+					continue
+				}
+				root.prefix = relative(folder, m.Dir) + ":"
+			}
+			(&rootList{Machine: m, harness: h}).projectRoot(root, folder)
 		}
 	}
 }

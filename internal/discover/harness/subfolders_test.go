@@ -11,7 +11,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
-// describe lists skills by their paths below top, with a question mark after each stand-in.
+// describe lists skills by their paths below top, with a question mark after each placeholder.
 func describe(skills []*Skill, top string) string {
 	var paths []string
 	for _, skill := range skills {
@@ -34,16 +34,16 @@ func TestPartialSearchIsACandidateWhereverItCouldHideOne(t *testing.T) {
 	}
 	const topSkill, nearSkill = "app/.claude/skills/top", "app/a/.claude/skills/near"
 	for _, c := range []struct{ harness, name, whole, partial string }{
-		{Claude, "top", topSkill, topSkill},
-		{Claude, "a:near", nearSkill, nearSkill},
-		{Claude, "simplify", "", ""},
-		{Claude, "alias", topSkill, topSkill + " app?"},
-		{Claude, "near", nearSkill, nearSkill + " app?"},
-		{Claude, "deep", "app/a/b/c/.claude/skills/deep", "app?"},
-		{Claude, "absent", "", "app?"},
-		{Cursor, "top", topSkill + " app/a/b/c/.cursor/skills/top", topSkill + " app?"},
-		{Cursor, "absent", "", "app?"},
-		{Codex, "absent", "", ""},
+		{"claude", "top", topSkill, topSkill},
+		{"claude", "a:near", nearSkill, nearSkill},
+		{"claude", "simplify", "", ""},
+		{"claude", "alias", topSkill, topSkill + " app?"},
+		{"claude", "near", nearSkill, nearSkill + " app?"},
+		{"claude", "deep", "app/a/b/c/.claude/skills/deep", "app?"},
+		{"claude", "absent", "", "app?"},
+		{"cursor", "top", topSkill + " app/a/b/c/.cursor/skills/top", topSkill + " app?"},
+		{"cursor", "absent", "", "app?"},
+		{"codex", "absent", "", ""},
 	} {
 		t.Run(c.harness+"/"+c.name, func(t *testing.T) {
 			m, top := machineWith(t, c.harness, files)
@@ -56,7 +56,7 @@ func TestPartialSearchIsACandidateWhereverItCouldHideOne(t *testing.T) {
 				}
 				maxRepositoryFolders = 3
 			}
-			if got := describe(m.Survey().Skills(), top); strings.Contains(got, "app?") != (c.harness != Codex) {
+			if got := describe(m.Survey().Skills(), top); strings.Contains(got, "app?") != (c.harness != "codex") {
 				t.Errorf("the survey has %q", got)
 			}
 		})
@@ -64,7 +64,7 @@ func TestPartialSearchIsACandidateWhereverItCouldHideOne(t *testing.T) {
 }
 
 func TestFolderThatCannotBeListedCountsOnlyIfItCanBeEntered(t *testing.T) {
-	m, top := machineWith(t, Claude, map[string]string{"app/data/.claude/skills/deep/SKILL.md": skillNamed("deep")})
+	m, top := machineWith(t, "claude", map[string]string{"app/data/.claude/skills/deep/SKILL.md": skillNamed("deep")})
 	testkit.Unprivileged(t, top)
 	data := filepath.Join(top, "app", "data")
 	t.Cleanup(func() { _ = os.Chmod(data, 0o700) })
@@ -80,7 +80,7 @@ func TestFolderThatCannotBeListedCountsOnlyIfItCanBeEntered(t *testing.T) {
 }
 
 func TestHookFindsSkillsInRemoteCorners(t *testing.T) {
-	for harness, holder := range map[string]string{Claude: ".claude", Cursor: ".cursor"} {
+	for harness, holder := range map[string]string{"claude": ".claude", "cursor": ".cursor"} {
 		t.Run(harness, func(t *testing.T) {
 			files, want := map[string]string{"app/module/.git": ""}, map[string]string{"absent": ""}
 			// Claude Code has a built-in skill named review.
@@ -91,7 +91,7 @@ func TestHookFindsSkillsInRemoteCorners(t *testing.T) {
 			files["home/work/"+holder+"/skills/below/SKILL.md"] = skillNamed("below")
 			m, top := machineWith(t, harness, files)
 			expectLoads(t, m, top, want)
-			if harness == Cursor && (!m.InRoot(filepath.Join(top, want["review"])) || m.InRoot(filepath.Join(top, "app", "module"))) {
+			if harness == "cursor" && (!m.InRoot(filepath.Join(top, want["review"])) || m.InRoot(filepath.Join(top, "app", "module"))) {
 				t.Error("reads are not gated in just the nested root")
 			}
 			expectLoads(t, machineIn(t, filepath.Join(top, "home"), harness), top, map[string]string{"below": "home/work/" + holder + "/skills/below"})
@@ -99,8 +99,8 @@ func TestHookFindsSkillsInRemoteCorners(t *testing.T) {
 	}
 }
 
-func TestLookupThatLoadsNothingGetsAnErrorForAGap(t *testing.T) {
-	m, _ := machineWith(t, Cursor, map[string]string{"app/.cursor/skills/top/SKILL.md": skillNamed("top"), "app/a/b/c": ""})
+func TestLookupThatLoadsNothingGetsAnErrorForAnUnsearchedPlace(t *testing.T) {
+	m, _ := machineWith(t, "cursor", map[string]string{"app/.cursor/skills/top/SKILL.md": skillNamed("top"), "app/a/b/c": ""})
 	if skills, err := m.Resolve("top"); err != nil || len(skills) != 1 {
 		t.Fatalf("within the limit: %v, %v", skills, err)
 	}
@@ -111,7 +111,7 @@ func TestLookupThatLoadsNothingGetsAnErrorForAGap(t *testing.T) {
 	}
 }
 
-func TestFolderOfPluginsThatCannotBeListedIsAGap(t *testing.T) {
+func TestFolderOfPluginsThatCannotBeListedIsUnsearched(t *testing.T) {
 	m, top := machineWith(t, "", map[string]string{"home/.gemini/extensions/kit/README": "", "home/.codex/plugins/cache/shop/kit/1/README": ""})
 	testkit.Unprivileged(t, top)
 	if got := describe(m.Survey().Skills(), top); got != "" {

@@ -37,7 +37,7 @@ type Rival struct {
 // claim is one root's offer of a skill under an id.
 type claim struct {
 	naming
-	harness *harness
+	harness *Harness
 	root    *Root
 	entry   *entry
 	skill   *Skill
@@ -51,7 +51,6 @@ type Survey struct {
 	Notices []string
 
 	machine *Machine
-	table   []harness
 	skills  map[string]*Skill
 	claims  []*claim
 	// lookup is true when the survey is for a name, not an inventory.
@@ -59,19 +58,11 @@ type Survey struct {
 }
 
 func (m *Machine) newSurvey() *Survey {
-	return &Survey{machine: m, table: harnesses(), skills: map[string]*Skill{}}
-}
-
-// harnessOf returns nil for a configured root.
-func (s *Survey) harnessOf(root *Root) *harness {
-	if i := slices.IndexFunc(s.table, func(h harness) bool { return h.name == root.Harness }); i >= 0 {
-		return &s.table[i]
-	}
-	return nil
+	return &Survey{machine: m, skills: map[string]*Skill{}}
 }
 
 func (m *Machine) inScope(root *Root) bool {
-	return m.only == "" || root.Harness == m.only || root.Harness == ""
+	return m.only.Name == "" || root.harness == m.only || root.Harness == ""
 }
 
 // search walks each distinct root once, and lets every harness that reads it name what is there.
@@ -84,9 +75,8 @@ func (s *Survey) search(roots []*Root) {
 	walkers := map[key]*walker{}
 	for _, root := range roots {
 		w := cmp.Or(walkers[key{root.Real, root.commands}], &walker{commands: root.commands})
-		// These harnesses look for skills behind the links in a skill, so a lookup for one of them must.
-		w.leavesSkills = w.leavesSkills || s.lookup && root.Harness != "" && slices.Contains([]string{Codex, Cursor, OpenCode}, s.machine.only)
-		w.headers = w.headers || root.Harness != Skillware && root.Harness != ""
+		w.leavesSkills = w.leavesSkills || s.lookup && root.Harness != "" && s.machine.only.followsSkillLinks
+		w.headers = w.headers || !root.harness.Python && root.Harness != ""
 		walkers[key{root.Real, root.commands}] = w
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(walkers), func(a, b key) int { return strings.Compare(a.real, b.real) }) {
@@ -105,8 +95,8 @@ func (s *Survey) skillAt(e *entry, via *Root) *Skill {
 	skill := s.skills[e.real]
 	if skill == nil {
 		skill = &Skill{Path: e.real, Single: e.single}
-		if e.gap != nil {
-			skill.Problems = []facts.Problem{*e.gap}
+		if e.problem != nil {
+			skill.Problems = []facts.Problem{*e.problem}
 		}
 		s.machine.locate(skill, via, e)
 		s.skills[e.real] = skill
@@ -116,13 +106,13 @@ func (s *Survey) skillAt(e *entry, via *Root) *Skill {
 
 func (s *Survey) offer(root *Root, e *entry) {
 	c := &claim{root: root, entry: e, skill: s.skillAt(e, root)}
-	h := s.harnessOf(root)
-	if h != nil && (e.gap != nil || h.name == Skillware && e.python || h.name != Skillware && (e.markdown != "" || e.single)) {
+	h := root.harness
+	if h.Name != "" && (e.problem != nil || h.Python && e.python || !h.Python && (e.markdown != "" || e.single)) {
 		c.harness, c.naming = h, h.names(root, e)
 		// A folder that cannot be listed may still be entered.
-		c.loads = (c.loads || e.gap != nil) && root.Reached
+		c.loads = (c.loads || e.problem != nil) && root.Reached
 	} else {
-		c.naming = naming{id: e.id(), aliases: []string{e.folderName()}, loads: h == nil}
+		c.naming = naming{id: e.id(), aliases: []string{e.folderName()}, loads: h.Name == ""}
 	}
 	s.claims = append(s.claims, c)
 }
@@ -131,7 +121,7 @@ func (s *Survey) offer(root *Root, e *entry) {
 func (s *Survey) settle() {
 	s.offerWorkingFolder()
 	type key struct {
-		harness *harness
+		harness *Harness
 		id      string
 	}
 	first := map[key][]*claim{}
@@ -172,11 +162,11 @@ func (m *Machine) isPlanted(root *Root) bool {
 
 func (c *claim) loseTo(winner *claim, doubtful bool) {
 	c.beaten = true
-	c.surelyBeaten = c.surelyBeaten || !doubtful && winner.entry.gap == nil &&
+	c.surelyBeaten = c.surelyBeaten || !doubtful && winner.entry.problem == nil &&
 		(!c.harness.byHeader || manifest.IsSound(filepath.Join(winner.entry.real, winner.entry.markdown)))
-	if rival := (Rival{c.harness.name, c.id, c.skill}); !slices.Contains(winner.skill.Hides, rival) {
+	if rival := (Rival{c.harness.Name, c.id, c.skill}); !slices.Contains(winner.skill.Hides, rival) {
 		winner.skill.Hides = append(winner.skill.Hides, rival)
-		c.skill.HiddenBy = append(c.skill.HiddenBy, Rival{c.harness.name, c.id, winner.skill})
+		c.skill.HiddenBy = append(c.skill.HiddenBy, Rival{c.harness.Name, c.id, winner.skill})
 	}
 }
 
@@ -187,7 +177,7 @@ func (c *claim) describe() {
 	if c.harness == nil {
 		return
 	}
-	reach := facts.Harness{Name: c.harness.name, ID: c.id, Active: c.loads && !c.beaten}
+	reach := facts.Harness{Name: c.harness.Name, ID: c.id, Active: c.loads && !c.beaten}
 	// Roots can nest, so a harness may pass a skill over in one and load it from another.
 	if !slices.ContainsFunc(skill.Harnesses, func(known facts.Harness) bool {
 		return known.Name == reach.Name && (known.ID == reach.ID && !reach.Active || known == reach || !c.loads)
@@ -196,25 +186,21 @@ func (c *claim) describe() {
 	}
 }
 
-// workingFolder stands for Skillware's habit of trying an id as a path before any root.
-func (m *Machine) workingFolder() *Root {
-	return &Root{Harness: Skillware, Path: m.Dir, Real: m.Dir, Source: "working folder", Tier: facts.TierExternal, Reached: true, rank: -1}
-}
-
+// offerWorkingFolder follows a Python harness in trying an id as a path before any root.
 func (s *Survey) offerWorkingFolder() {
-	root, tried := s.machine.workingFolder(), map[string]bool{}
+	dir, tried := s.machine.Dir, map[string]bool{}
 	for _, c := range s.claims {
-		if c.root.Harness == Skillware && c.loads && !tried[c.id] {
+		if h := c.root.harness; h.Python && c.loads && !tried[c.id] {
 			tried[c.id] = true
-			if e := probeSkillware(root.Real, c.id); e != nil {
-				s.offer(root, e)
+			if e := probePython(dir, c.id); e != nil {
+				s.offer(&Root{Harness: h.Name, harness: h, Path: dir, Real: dir, Source: "working folder", Tier: facts.TierExternal, Reached: true, rank: -1}, e)
 			}
 		}
 	}
 }
 
-// probeSkillware resolves an id in a root as the loader does, which follows links before it takes a "..".
-func probeSkillware(root, id string) *entry {
+// probePython resolves an id in a root as the loader does, which follows links before it takes a "..".
+func probePython(root, id string) *entry {
 	folder := root
 	for part := range strings.SplitSeq(id, "/") {
 		if part == ".." {
@@ -237,4 +223,9 @@ func sorted(skills []*Skill) []*Skill {
 
 func relative(path, dir string) string {
 	return strings.Trim(filepath.ToSlash(strings.TrimPrefix(path, dir)), "/")
+}
+
+// pythonID reads an id as a Python harness does.
+func pythonID(text string) string {
+	return strings.Trim(strings.ReplaceAll(strings.TrimSpace(text), `\`, "/"), "/")
 }

@@ -19,7 +19,7 @@ func (m *Machine) rootOf(resolved string) *Root {
 // isOthersBundle is true for a bundled root that the harness asked about never searches. Variables place such
 // roots, and a project's settings can set a hook's variables, so one must not make a linked skill reviewed.
 func (m *Machine) isOthersBundle(root *Root) bool {
-	return root.Tier == facts.TierBundled && root.Harness != "" && (m.only == Claude || m.only == Gemini || m.only == Copilot)
+	return root.Tier == facts.TierBundled && root.Harness != "" && m.only.noBundledRoots
 }
 
 // outranks compares two roots that both hold a path. The innermost usually decides.

@@ -38,8 +38,8 @@ type entry struct {
 	// single is true for a skill that is one file.
 	single     bool
 	belowSkill bool
-	// gap says why the folder could not be searched.
-	gap *facts.Problem
+	// problem says why the folder could not be searched.
+	problem *facts.Problem
 
 	readHeader sync.Once
 	cached     manifest.Header
@@ -161,18 +161,18 @@ func (w *walker) visit(at *step) {
 	names, err := w.list(at.real)
 	switch {
 	case errors.Is(err, safefs.ErrTooLarge):
-		here.gap = &facts.Problem{Code: "limit", Message: "could not be searched for skills: past the limit of 500,000 folders in a root, or 2,000,000 names in a folder"}
+		here.problem = &facts.Problem{Code: "limit", Message: "could not be searched for skills: past the limit of 500,000 folders in a root, or 2,000,000 names in a folder"}
 	case err == nil, errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENAMETOOLONG):
 		// No harness can open a path that is too long either.
 	case !at.sealed:
-		here.gap = &facts.Problem{Code: "unreadable", Message: "could not be searched for skills: " + safefs.Cause(err).Error()}
+		here.problem = &facts.Problem{Code: "unreadable", Message: "could not be searched for skills: " + safefs.Cause(err).Error()}
 	}
 	for _, name := range names {
 		if !w.commands {
 			here.note(name.Name, name.Type)
 		}
 	}
-	if here.isSkill() || here.gap != nil {
+	if here.isSkill() || here.problem != nil {
 		w.found(here)
 	}
 	below := step{parent: at, belowSkill: at.belowSkill || here.markdown == "SKILL.md"}
@@ -242,4 +242,14 @@ func (w *walker) follow(at *step, name string) (fs.FileMode, bool) {
 	}
 	at.real = target
 	return info.Mode(), true
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func isThere(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil || os.IsPermission(err)
 }

@@ -5,29 +5,25 @@ package hook
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 const (
-	// Deadline is when the hook gives up and denies.
+	// Deadline is when the hook gives up and denies. It comes before the harness's own time-out.
 	Deadline = 10 * time.Second
-	// HarnessTimeout is longer, since most harnesses load the skill when their own time-out passes.
-	HarnessTimeout = 30 * time.Second
 
 	logDeadline = 2 * time.Second
-	// Cursor sends the whole file that is about to be read.
-	maxEventSize = 64 << 20
 	// Every harness reads this exit code, with a message, as a refusal.
 	exitFailed = 2
 )
@@ -44,29 +40,10 @@ type Hook struct {
 	Failed func(name string, cause error)
 }
 
-// protocol is how one harness asks and listens.
-type protocol struct {
-	// parse says what the event would load, and records in the event what it could not read.
-	parse func(e *event, getenv func(string) string) request
-	// admit returns the reply that leaves the choice to the harness; nil means silence.
-	admit func(eventName string, admitted []*decision.Result) any
-	// refuse must also serve an event whose name could not be read.
-	refuse func(eventName, reason string) any
-	// startVariable names the folder in which the session began, if the agent can leave it.
-	startVariable string
-}
-
-var protocols = map[string]protocol{
-	"claude":    {parse: parseClaude, admit: silence, refuse: refuseAsClaude, startVariable: "CLAUDE_PROJECT_DIR"},
-	"codex":     {parse: parseCodex, admit: silence, refuse: refuseAsClaude},
-	"copilot":   {parse: parseCopilot, admit: silence, refuse: refuseCopilot},
-	"cursor":    {parse: parseCursor, admit: admitCursor, refuse: refuseCursor},
-	"gemini":    {parse: parseGemini, admit: silence, refuse: refuseGemini, startVariable: "GEMINI_PROJECT_DIR"},
-	"skillware": {parse: parseSkillware, admit: admitSkillware, refuse: refuseSkillware},
-}
-
 // Harnesses names the harnesses that have a hook.
-func Harnesses() []string { return slices.Sorted(maps.Keys(protocols)) }
+func Harnesses() []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(harness.Names())), func(name string) bool { return harness.Named(name).Hook == nil })
+}
 
 // outcome is the end of one event. Without a denial or an error, the event passes.
 type outcome struct {
@@ -78,8 +55,8 @@ type outcome struct {
 // Answer reads one event, writes the reply and returns the exit code. It returns when ctx ends or
 // Deadline passes, even if stdin or a file system hangs.
 func (h Hook) Answer(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
-	protocol, known := protocols[h.Harness]
-	if !known {
+	spec := harness.Named(h.Harness).Hook
+	if spec == nil {
 		fmt.Fprintf(stderr, "skillvisa has no hook for %q\n", h.Harness)
 		return exitFailed
 	}
@@ -93,7 +70,7 @@ func (h Hook) Answer(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 				finished <- outcome{err: fmt.Errorf("internal error: %v", cause)}
 			}
 		}()
-		finished <- h.decide(ctx, protocol, stdin, read)
+		finished <- h.decide(ctx, spec, stdin, read)
 	}()
 
 	var end outcome
@@ -107,7 +84,7 @@ func (h Hook) Answer(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	case about = <-read:
 	default:
 	}
-	code := protocol.reply(about.event, end, stdout, stderr)
+	code := writeReply(spec, about.event, end, stdout, stderr)
 	if end.err != nil {
 		h.reportFailure(about.skill, end.err)
 	}
@@ -130,40 +107,23 @@ func (h Hook) reportFailure(name string, cause error) {
 	}
 }
 
-func (h Hook) decide(ctx context.Context, protocol protocol, stdin io.Reader, read chan<- heading) outcome {
-	event, err := readEvent(stdin)
+func (h Hook) decide(ctx context.Context, spec *hookspec.Hook, stdin io.Reader, read chan<- heading) outcome {
+	event, err := hookspec.ReadEvent(stdin)
 	if err != nil {
 		return outcome{err: err}
 	}
-	request := protocol.parse(event, h.Getenv)
-	read <- heading{event.optional("hook_event_name"), strings.Join(slices.Concat(request.names, request.folders), " ")}
-	if *event.err != nil {
-		return outcome{err: *event.err}
+	request := spec.Parse(event)
+	read <- heading{event.Optional("hook_event_name"), strings.Join(slices.Concat(request.Names, request.Folders), " ")}
+	if err := event.Err(); err != nil {
+		return outcome{err: err}
 	}
-	if protocol.startVariable != "" {
-		request.dirs = append(request.dirs, h.Getenv(protocol.startVariable))
+	if spec.StartVariable != "" {
+		request.Dirs = append(request.Dirs, h.Getenv(spec.StartVariable))
 	}
 	return h.judge(ctx, request)
 }
 
-func readEvent(stdin io.Reader) (*event, error) {
-	content, err := io.ReadAll(io.LimitReader(stdin, maxEventSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the event: %w", err)
-	}
-	if len(content) > maxEventSize {
-		return nil, fmt.Errorf("the event is larger than %d MiB", maxEventSize>>20)
-	}
-	// PowerShell puts a byte-order mark before what it pipes.
-	content, _ = textfile.Decode(content)
-	event := &event{err: new(error)}
-	if err := json.Unmarshal(content, &event.fields); err != nil || event.fields == nil {
-		return nil, errors.New("the event on standard input is not one JSON object")
-	}
-	return event, nil
-}
-
-func (p protocol) reply(eventName string, end outcome, stdout, stderr io.Writer) int {
+func writeReply(spec *hookspec.Hook, eventName string, end outcome, stdout, stderr io.Writer) int {
 	var reply any
 	code := 0
 	switch {
@@ -171,11 +131,15 @@ func (p protocol) reply(eventName string, end outcome, stdout, stderr io.Writer)
 		cause, _, _ := strings.Cut(end.err.Error(), "\n")
 		reason := "skillvisa could not decide, so it refuses: " + escape.Line(shorten(cause, maxErrorLength))
 		fmt.Fprintln(stderr, reason)
-		reply, code = p.refuse(eventName, reason), exitFailed
+		reply, code = spec.Refuse(eventName, reason), exitFailed
 	case end.denied != nil:
-		reply = p.refuse(eventName, denialReason(end.denied))
-	default:
-		reply = p.admit(eventName, end.admitted)
+		reply = spec.Refuse(eventName, denialReason(end.denied))
+	case spec.Admit != nil:
+		var skills []*facts.Skill
+		for _, result := range end.admitted {
+			skills = append(skills, result.Skill)
+		}
+		reply = spec.Admit(eventName, skills)
 	}
 	if reply == nil {
 		return code
@@ -188,6 +152,3 @@ func (p protocol) reply(eventName string, end outcome, stdout, stderr io.Writer)
 	}
 	return code
 }
-
-// silence admits without granting: an explicit "allow" would also skip the user's permission prompt.
-func silence(string, []*decision.Result) any { return nil }

@@ -5,39 +5,23 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/policy"
 )
 
-// defaultAgent is the subagent that Claude Code starts when none is named.
-const defaultAgent = "general-purpose"
-
-// request is all that one event would load.
-type request struct {
-	// dirs are the folders from which the harness may have found skills. Relative paths start at the first.
-	dirs []string
-	// names are about to load, and are judged even if they have no folder.
-	names []string
-	// mentions are words of a prompt, which count only if they name a skill.
-	mentions []mention
-	// paths count only if they lie inside a skill.
-	paths []string
-	// folders are skills, wherever they lie.
-	folders []string
-	// agents are subagents about to start.
-	agents []string
-}
-
-func (h Hook) judge(ctx context.Context, asked request) outcome {
-	if len(asked.names)+len(asked.mentions)+len(asked.paths)+len(asked.folders)+len(asked.agents) == 0 {
+func (h Hook) judge(ctx context.Context, asked hookspec.Request) outcome {
+	mentioned, paths := mentions(asked.Prompt, asked.Sigils, h.Getenv)
+	paths = slices.Concat(paths, asked.Paths, commandPaths(asked.Command, asked.CommandDir, h.Getenv))
+	if len(asked.Names)+len(mentioned)+len(paths)+len(asked.Folders)+len(asked.Agents) == 0 {
 		return outcome{}
 	}
-	step := policy.Step{Dirs: h.workingFolders(asked.dirs), Names: asked.names, Agents: asked.agents}
+	step := policy.Step{Dirs: h.workingFolders(asked.Dirs), Names: asked.Names, Agents: asked.Agents}
 	dir := step.Dirs[0]
-	step.Paths = existing(dir, asked.paths)
-	for _, folder := range asked.folders {
+	step.Paths = existing(dir, paths)
+	for _, folder := range asked.Folders {
 		step.Folders = append(step.Folders, absolute(dir, folder))
 	}
-	for _, m := range asked.mentions {
+	for _, m := range mentioned {
 		mention := policy.Mention{Names: readings(m.word)}
 		if m.link != "" {
 			mention.Links = existing(dir, []string{m.link})

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 )
 
 // mention is a word of a prompt that may name a skill.
@@ -70,7 +72,7 @@ func linkTarget(text string) string {
 	}
 	target = strings.TrimPrefix(strings.TrimSpace(target), "skill://")
 	if address, err := url.Parse(target); err == nil && address.Scheme == "file" {
-		return withoutSlashBeforeDrive(address.Path)
+		return hookspec.WithoutSlashBeforeDrive(address.Path)
 	}
 	return target
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -22,7 +21,7 @@ const DenialOpening = "skillvisa denied the skill"
 // denialReason leaves out the remedies: they are commands, such as approve, that are the user's to run.
 func denialReason(result *decision.Result) string {
 	skill := result.Skill
-	if harness.IsStandIn(skill) {
+	if skill.Unsearched() {
 		return escape.Line(fmt.Sprintf("skillvisa cannot tell which skill would load, so it refuses: %s %s.", skill.Path, skill.Problems[0].Message))
 	}
 	var reason strings.Builder

@@ -1,13 +1,19 @@
 package hookinstall
 
 import (
+	"fmt"
+	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/policy"
 )
 
 // UserLayerFlag names the user's layer to the hook, whose environment a repository's settings can change.
@@ -24,36 +30,7 @@ type Command struct {
 // Argv is the command as an argument vector.
 func (c Command) Argv() []string { return append([]string{c.Binary, "hook", c.Harness}, c.Flags...) }
 
-// shell writes an argument vector as a command line.
-type shell func(argv []string) string
-
-func posix(argv []string) string { return joinQuoted(argv, escape.ShellWord) }
-
-// posixOrBlock turns a missing or killed binary into exit code 2, which blocks where other codes admit.
-func posixOrBlock(argv []string) string { return posix(argv) + " || exit 2" }
-
-func powerShell(argv []string) string {
-	return "& " + joinQuoted(argv, func(word string) string { return "'" + strings.ReplaceAll(word, "'", "''") + "'" })
-}
-
-func commandPrompt(argv []string) string {
-	return joinQuoted(argv, func(word string) string {
-		if escape.ShellWord(word) == word {
-			return word
-		}
-		return `"` + word + `"`
-	})
-}
-
-func joinQuoted(argv []string, quote func(string) string) string {
-	words := make([]string, len(argv))
-	for i, word := range argv {
-		words[i] = quote(filepath.ToSlash(word))
-	}
-	return strings.Join(words, " ")
-}
-
-// parseCommand reads back a line that one of the shells above wrote. It knows no other: a line that
+// parseCommand reads back a line that package hookspec wrote. It knows no other: a line that
 // does more is the user's own, and is neither changed nor run.
 func parseCommand(line string) (Command, bool) {
 	line, forPowerShell := strings.CutPrefix(line, "& ")
@@ -116,4 +93,40 @@ func (c Command) onlyReads() bool {
 		}
 	}
 	return true
+}
+
+// NewCommand is the command that the harness will run with these options. Every path in it is absolute.
+// usualLayer is the user's layer, unless the options name another.
+func NewCommand(t Target, options policy.Options, usualLayer string) (Command, error) {
+	binary, err := ownBinary()
+	command := Command{Binary: binary, Harness: t.Harness.Name}
+	add := func(flag, value string) { command.Flags = append(command.Flags, flag, value) }
+	if options.UserLayer != "" {
+		add(UserLayerFlag, t.Where.Abs(options.UserLayer))
+	} else if usualLayer != "" && t.Scope != hookspec.Managed {
+		// A managed hook serves every user, each with a layer of their own.
+		add(UserLayerFlag, usualLayer)
+	}
+	for _, dir := range options.Configs {
+		add("--config", t.Where.Abs(dir))
+	}
+	for _, dir := range options.Policies {
+		add("--policy", t.Where.Abs(dir))
+	}
+	for _, root := range options.Roots {
+		add("--root", root.Tier+"="+t.Where.Abs(root.Path))
+	}
+	return command, err
+}
+
+// ownBinary prefers the name on PATH, which a package manager keeps pointing at each new release.
+func ownBinary() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where this program is: %w", err)
+	}
+	if onPath, err := exec.LookPath("skillvisa"); err == nil && filepath.IsAbs(onPath) && workdir.Real(onPath) == workdir.Real(binary) {
+		return onPath, nil
+	}
+	return binary, nil
 }

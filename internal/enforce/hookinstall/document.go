@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/tailscale/hujson"
+
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
 // document is a JSON file that is edited in place: what is not touched keeps its order, spacing and comments.
@@ -29,6 +31,9 @@ func parseDocument(path string, content []byte, comments bool) (*document, error
 		if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
 			return nil, textfile.JSONError(path, text, err)
 		}
+	}
+	if err := harness.CheckNesting(path, text); err != nil {
+		return nil, err
 	}
 	root, err := hujson.Parse(text)
 	if errors.Is(err, io.ErrUnexpectedEOF) {

@@ -9,13 +9,14 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 )
 
 // Status is the state of one installed hook, or of a settings file that could hold one.
 type Status struct {
-	Harness string
-	Scope   Scope
-	File    string
+	Target
+	File string
 	// Proven names the events on which the hook refused a throw-away skill.
 	Proven []string
 	// Disabled is true if a setting keeps the harness from running the hook at all.
@@ -26,26 +27,28 @@ type Status struct {
 
 // Inspector examines the hooks on this machine.
 type Inspector struct {
-	Places Places
+	Where workdir.Place
 	// Binary is the running skillvisa.
 	Binary string
 	// Sites are the folders of Python packages in which to look for the Skillware guard.
 	Sites []string
 }
 
+// NewInspector describes this program and the Python environments at hand.
+func NewInspector(where workdir.Place) (Inspector, error) {
+	binary, err := ownBinary()
+	return Inspector{Where: where, Binary: binary, Sites: pythonSites(where)}, err
+}
+
 // Inspect finds the installed hooks of a harness, and has each refuse a throw-away skill.
-func (in Inspector) Inspect(ctx context.Context, harness string) (statuses []Status) {
-	if harness == "skillware" {
-		return in.inspectGuards(ctx)
+func (in Inspector) Inspect(ctx context.Context, h *harness.Harness) (statuses []Status) {
+	if h.Python {
+		return in.inspectGuards(ctx, h)
 	}
-	layout, err := in.Places.layout(harness)
-	if err != nil {
-		return nil
-	}
-	for _, scope := range []Scope{Managed, User, Project} {
-		for _, path := range []string{layout.files[scope], layout.alsoRead[scope]} {
-			status := Status{Harness: harness, Scope: scope, File: path}
-			if path != "" && in.inspectFile(ctx, layout, &status) {
+	for _, scope := range []hookspec.Scope{hookspec.Managed, hookspec.User, hookspec.Project} {
+		for _, path := range h.Hook.Files(in.Where)[scope] {
+			status := Status{Target: Target{Where: in.Where, Harness: h, Scope: scope}, File: path}
+			if path != "" && in.inspectFile(ctx, layout{h.Hook}, &status) {
 				statuses = append(statuses, status)
 			}
 		}
@@ -60,35 +63,55 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 		status.warn("%v", err)
 		return true
 	}
-	document, err := parseDocument(status.File, content, layout.comments)
+	document, err := parseDocument(status.File, content, layout.Comments)
 	if err != nil {
 		status.warn("%v; no hook in it can run until it is repaired", err)
 		return true
 	}
-	entries := layout.entries(document, Command{Binary: in.Binary, Harness: status.Harness})
+	entries := layout.entries(document, Command{Binary: in.Binary, Harness: status.Harness.Name})
 	if len(entries) == 0 {
 		return false
 	}
 	if !layout.complete(entries, entries[0].command) {
 		status.warn("an event or a fail-closed option is missing or was changed; %s", status.remedy())
 	}
-	for _, setting := range in.Places.SwitchedOff(status.Harness, status.Scope) {
+	for _, setting := range status.switchedOff() {
 		status.Disabled = true
 		status.warn("%s", setting)
 	}
 	for _, entry := range entries {
-		if slices.ContainsFunc(layout.triggers, func(t trigger) bool { return t.event == entry.event }) {
-			in.prove(ctx, entry.command, entry.event, status)
+		if i := slices.IndexFunc(layout.Triggers, func(t hookspec.Trigger) bool { return t.Event == entry.event }); i >= 0 {
+			in.prove(ctx, entry.command, layout.Triggers[i], status)
 		}
 	}
 	return true
 }
 
-func (in Inspector) inspectGuards(ctx context.Context) (statuses []Status) {
+// switchedOff names the settings that keep the hook from running.
+func (t Target) switchedOff() (warnings []string) {
+	if t.Harness.Hook.Switches == nil {
+		return nil
+	}
+	for _, s := range t.Harness.Hook.Switches(t.Where, t.Scope) {
+		for _, file := range s.Files {
+			value, set := harness.Setting(file, s.Key)
+			names, _ := value.([]any)
+			if _, isName := s.Off.(string); isName && slices.Contains(names, s.Off) || !isName && value == s.Off {
+				warnings = append(warnings, fmt.Sprintf("disabled by %s in %s; remove that setting", s.Key, file))
+			}
+			if set {
+				break
+			}
+		}
+	}
+	return warnings
+}
+
+func (in Inspector) inspectGuards(ctx context.Context, h *harness.Harness) (statuses []Status) {
 	for _, site := range in.Sites {
-		status := Status{Harness: "skillware", Scope: User, File: filepath.Join(site, guardStarter)}
-		if workdir.Within(workdir.Real(site), in.Places.Project) {
-			status.Scope = Project
+		status := Status{Target: Target{Where: in.Where, Harness: h, Scope: hookspec.User}, File: filepath.Join(site, guardStarter)}
+		if workdir.Within(workdir.Real(site), in.Where.Project) {
+			status.Scope = hookspec.Project
 		}
 		content, err := readIfThere(status.File)
 		if content == nil && err == nil {
@@ -98,8 +121,8 @@ func (in Inspector) inspectGuards(ctx context.Context) (statuses []Status) {
 		if !bytes.Equal(module, guardSource) {
 			status.warn("%s is missing, changed or from another release; %s", guardModule, status.remedy())
 		}
-		if command, ok := parseStarter(content); ok && command.Harness == status.Harness {
-			in.prove(ctx, command, "load_skill", &status)
+		if command, ok := parseStarter(content); ok && command.Harness == h.Name {
+			in.prove(ctx, command, h.Hook.Triggers[0], &status)
 		} else {
 			status.warn("the file does not start the guard; %s", status.remedy())
 		}
@@ -108,7 +131,7 @@ func (in Inspector) inspectGuards(ctx context.Context) (statuses []Status) {
 	return statuses
 }
 
-func (in Inspector) prove(ctx context.Context, command Command, event string, status *Status) {
+func (in Inspector) prove(ctx context.Context, command Command, trigger hookspec.Trigger, status *Status) {
 	binary, err := exec.LookPath(command.Binary)
 	if err != nil {
 		status.warn("the binary has moved: nothing can be run at %s; %s", command.Binary, status.remedy())
@@ -121,15 +144,15 @@ func (in Inspector) prove(ctx context.Context, command Command, event string, st
 		status.warn("the hook runs %s, not this skillvisa; %s", command.Binary, status.remedy())
 	}
 	// A cloned repository chooses what its settings say, and looking at it must run nothing of its choice.
-	if status.Scope == Project && (command.Binary != in.Binary || !command.onlyReads()) {
+	if status.Scope == hookspec.Project && (command.Binary != in.Binary || !command.onlyReads()) {
 		status.warn("not tried, as the project's settings name a command that skillvisa did not write")
 		return
 	}
-	if err := probe(ctx, command, event); err != nil {
-		status.Failures = append(status.Failures, fmt.Sprintf("on %s, %v", event, err))
+	if err := probe(ctx, status.Harness, command, trigger); err != nil {
+		status.Failures = append(status.Failures, fmt.Sprintf("on %s, %v", trigger.Event, err))
 		return
 	}
-	status.Proven = append(status.Proven, event)
+	status.Proven = append(status.Proven, trigger.Event)
 }
 
 func (s *Status) warn(format string, args ...any) {
@@ -139,8 +162,8 @@ func (s *Status) warn(format string, args ...any) {
 }
 
 func (s *Status) remedy() string {
-	command := "run: skillvisa hook install " + s.Harness
-	if s.Scope != User && s.Harness != "skillware" {
+	command := "run: skillvisa hook install " + s.Harness.Name
+	if s.Scope != hookspec.User && !s.Harness.Python {
 		command += " --" + string(s.Scope)
 	}
 	return command

@@ -7,13 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 )
 
-// TestMain lets this binary stand in for a hook that refuses, admits or fails.
+// TestMain lets this binary act as a hook that refuses, admits or fails.
 func TestMain(m *testing.M) {
-	switch os.Getenv("STAND_IN_HOOK") {
+	switch os.Getenv("FAKE_HOOK") {
 	case "":
 		os.Exit(m.Run())
 	case "refuse":
@@ -24,17 +27,17 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func inspect(t *testing.T, places Places, binary, harness, behaviour string) Status {
+func inspect(t *testing.T, places workdir.Place, binary, name, behaviour string) Status {
 	t.Helper()
-	t.Setenv("STAND_IN_HOOK", behaviour)
-	statuses := Inspector{Places: places, Binary: binary, Sites: []string{places.Home}}.Inspect(t.Context(), harness)
+	t.Setenv("FAKE_HOOK", behaviour)
+	statuses := Inspector{Where: places, Binary: binary, Sites: []string{filepath.Join(places.Home, "site-packages")}}.Inspect(t.Context(), harness.Named(name))
 	if len(statuses) != 1 {
 		t.Fatalf("got %v", statuses)
 	}
 	return statuses[0]
 }
 
-func standIn(t *testing.T, harness string) Command {
+func fakeHook(t *testing.T, harness string) Command {
 	binary, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
@@ -51,8 +54,8 @@ func expectStatus(t *testing.T, status Status, proven int, warning string) {
 
 func TestInspectTellsARefusalFromAnAdmissionAndAFailure(t *testing.T) {
 	places, _ := newPlaces(t, nil)
-	command := standIn(t, "claude")
-	install(t, places, User, command)
+	command := fakeHook(t, "claude")
+	install(t, places, hookspec.User, command)
 	expectStatus(t, inspect(t, places, command.Binary, "claude", "refuse"), 3, "")
 	expectStatus(t, inspect(t, places, command.Binary, "claude", "admit"), 0, "admitted a revoked skill")
 	expectStatus(t, inspect(t, places, command.Binary, "claude", "fail"), 0, "broken.rego:1")
@@ -61,33 +64,34 @@ func TestInspectTellsARefusalFromAnAdmissionAndAFailure(t *testing.T) {
 
 func TestInspectNoticesAMovedBinaryAndAWeakenedHook(t *testing.T) {
 	places, dir := newPlaces(t, nil)
-	command := standIn(t, "cursor")
-	install(t, places, User, Command{Binary: filepath.Join(dir, "skillvisa"), Harness: "cursor"})
+	command := fakeHook(t, "cursor")
+	install(t, places, hookspec.User, Command{Binary: filepath.Join(dir, "skillvisa"), Harness: "cursor"})
 	expectStatus(t, inspect(t, places, command.Binary, "cursor", "refuse"), 0, "the binary has moved")
 
-	settings := read(t, install(t, places, User, command).Target)
+	settings := read(t, install(t, places, hookspec.User, command).Target)
 	testkit.Write(t, dir, map[string]string{"home/.cursor/hooks.json": strings.Replace(settings, `"failClosed": true`, `"failClosed": false`, 1)})
 	expectStatus(t, inspect(t, places, command.Binary, "cursor", "refuse"), 3, "fail-closed option")
 }
 
 func TestInspectRunsNothingThatAProjectChose(t *testing.T) {
 	places, _ := newPlaces(t, nil)
-	command := standIn(t, "gemini")
-	install(t, places, Project, command)
+	command := fakeHook(t, "gemini")
+	install(t, places, hookspec.Project, command)
 	expectStatus(t, inspect(t, places, command.Binary, "gemini", "refuse"), 1, "")
 	expectStatus(t, inspect(t, places, "another", "gemini", "refuse"), 0, "not tried")
 	command.Flags = append(command.Flags, "--output", "file")
-	install(t, places, Project, command)
+	install(t, places, hookspec.Project, command)
 	expectStatus(t, inspect(t, places, command.Binary, "gemini", "refuse"), 0, "not tried")
 }
 
 func TestInspectGuard(t *testing.T) {
 	places, dir := newPlaces(t, nil)
-	command := standIn(t, "skillware")
-	plan, err := InstallGuard(places.Home, command)
+	command := fakeHook(t, "skillware")
+	testkit.Write(t, dir, map[string]string{"home/site-packages/x": ""})
+	plan, err := guardIn(filepath.Join(places.Home, "site-packages")).Install(command)
 	apply(t, plan, err)
 	expectStatus(t, inspect(t, places, command.Binary, "skillware", "refuse"), 1, "")
-	testkit.Write(t, dir, map[string]string{"home/" + guardModule: "def install(command): pass\n"})
+	testkit.Write(t, dir, map[string]string{"home/site-packages/" + guardModule: "def install(command): pass\n"})
 	expectStatus(t, inspect(t, places, command.Binary, "skillware", "refuse"), 1, "missing, changed")
 }
 
@@ -111,8 +115,8 @@ func TestSettingsThatSwitchHooksOff(t *testing.T) {
 		{"codex", map[string]string{"home/.codex/config.toml": "features.hooks = true\n"}, false, false},
 	} {
 		places, _ := newPlaces(t, c.files)
-		for scope, want := range map[Scope]bool{User: c.user, Managed: c.managed} {
-			if got := places.SwitchedOff(c.harness, scope); (len(got) > 0) != want {
+		for scope, want := range map[hookspec.Scope]bool{hookspec.User: c.user, hookspec.Managed: c.managed} {
+			if got := targetFor(places, scope, c.harness).switchedOff(); (len(got) > 0) != want {
 				t.Errorf("%s %s %v: got %v", c.harness, scope, c.files, got)
 			}
 		}

@@ -9,10 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 )
 
 const maxSettingsSize = 16 << 20
@@ -29,19 +32,49 @@ type Plan struct {
 	// Target is the settings file or site-packages folder.
 	Target  string
 	Changes []Change
-	// Note is what the user must know once it is done.
-	Note string
+	// Notes are what the user must know once it is done.
+	Notes []string
+}
+
+// Target says whose hook is meant, and in which settings.
+type Target struct {
+	Where   workdir.Place
+	Harness *harness.Harness
+	Scope   hookspec.Scope
+	// Environment is the Python environment for a guard, or empty for the active one.
+	Environment string
 }
 
 // Install plans to put the command into the harness's settings, in place of any earlier one.
-func Install(places Places, scope Scope, command Command) (*Plan, error) {
-	file, err := open(places, scope, command.Harness)
+func (t Target) Install(command Command) (*Plan, error) {
+	install := t.installInSettings
+	if t.Harness.Python {
+		install = t.installGuard
+	}
+	plan, err := install(command)
+	if err != nil {
+		return nil, err
+	}
+	if t.Scope == hookspec.Project {
+		plan.Notes = append(plan.Notes, "The hook names this machine's paths. If you commit it, it blocks skills for everyone who lacks them.")
+	}
+	if strings.Contains(command.Binary, "go-build") {
+		plan.Notes = append(plan.Notes, "This binary is a temporary one from go run. Use go install, and install the hook again.")
+	}
+	for _, warning := range t.switchedOff() {
+		plan.Notes = append(plan.Notes, "The hook is "+warning+".")
+	}
+	return plan, nil
+}
+
+func (t Target) installInSettings(command Command) (*Plan, error) {
+	file, err := t.open()
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{Target: file.Path}
-	if scope != Managed {
-		plan.Note = file.note
+	if t.Scope != hookspec.Managed && file.Note != "" {
+		plan.Notes = []string{file.Note}
 	}
 	if file.complete(file.entries(file.document, command), command) {
 		return plan, nil
@@ -56,8 +89,11 @@ func Install(places Places, scope Scope, command Command) (*Plan, error) {
 }
 
 // Uninstall plans to take the command's hook out, wherever its binary was.
-func Uninstall(places Places, scope Scope, command Command) (*Plan, error) {
-	file, err := open(places, scope, command.Harness)
+func (t Target) Uninstall(command Command) (*Plan, error) {
+	if t.Harness.Python {
+		return t.uninstallGuard()
+	}
+	file, err := t.open()
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +102,7 @@ func Uninstall(places Places, scope Scope, command Command) (*Plan, error) {
 		return plan, nil
 	}
 	file.remove(file.document, command)
-	if filepath.Base(file.Path) != ownFile || !isBare(file.document) {
+	if filepath.Base(file.Path) != hookspec.OwnFile || !isBare(file.document) {
 		file.After = file.document.root.Pack()
 	}
 	plan.Changes = []Change{file.Change}
@@ -79,24 +115,21 @@ type settingsFile struct {
 	document *document
 }
 
-func open(places Places, scope Scope, harness string) (*settingsFile, error) {
-	layout, err := places.layout(harness)
-	if err != nil {
-		return nil, err
-	}
-	named := layout.files[scope]
+func (t Target) open() (_ *settingsFile, err error) {
+	layout := layout{t.Harness.Hook}
+	named := layout.Files(t.Where)[t.Scope][0]
 	switch {
-	case named == "" && scope == Project:
+	case named == "" && t.Scope == hookspec.Project:
 		return nil, errors.New("there is no project here; run this inside one, or leave out --project")
 	case named == "":
 		return nil, errors.New("the home folder is not known; set HOME")
 	}
 	// People link their settings into a repository of dot files, and expect the link to stay.
 	file := &settingsFile{layout: layout, Change: Change{Path: workdir.Real(named), perm: 0o644}}
-	if scope == Project && !workdir.Within(file.Path, places.Project) {
+	if t.Scope == hookspec.Project && !workdir.Within(file.Path, t.Where.Project) {
 		return nil, fmt.Errorf("%s leads out of the project, to %s; remove the link, or leave out --project", named, file.Path)
 	}
-	if scope == User {
+	if t.Scope == hookspec.User {
 		file.perm = 0o600
 	}
 	if info, err := os.Lstat(file.Path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
@@ -105,7 +138,7 @@ func open(places Places, scope Scope, harness string) (*settingsFile, error) {
 	if file.Before, err = readIfThere(file.Path); err != nil {
 		return nil, err
 	}
-	if file.document, err = parseDocument(file.Path, file.Before, layout.comments); err != nil {
+	if file.document, err = parseDocument(file.Path, file.Before, layout.Comments); err != nil {
 		return nil, leftAlone(err)
 	}
 	return file, nil

@@ -10,21 +10,25 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/tailscale/hujson"
+
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 )
 
 var settingsHarnesses = []string{"claude", "codex", "copilot", "cursor", "gemini"}
 
 // newPlaces makes a machine with home/, project/ and etc/ in a temporary folder.
-func newPlaces(t testing.TB, files map[string]string) (places Places, dir string) {
-	dir = testkit.Tree(t, files)
-	return Places{
-		Home:    filepath.Join(dir, "home"),
-		Project: filepath.Join(dir, "project"),
-		Getenv:  func(string) string { return "" },
-		System:  func(linux, _, _ string) string { return filepath.Join(dir, linux) },
-	}, dir
+func newPlaces(t testing.TB, files map[string]string) (places workdir.Place, dir string) {
+	dir = testkit.Machine(t, files)
+	workdir.SystemPrefix = dir
+	return workdir.Place{Home: filepath.Join(dir, "home"), Project: filepath.Join(dir, "project")}, dir
+}
+
+func targetFor(places workdir.Place, scope hookspec.Scope, name string) Target {
+	return Target{Where: places, Harness: harness.Named(name), Scope: scope}
 }
 
 func commandFor(harness string) Command {
@@ -42,15 +46,15 @@ func apply(t testing.TB, plan *Plan, err error) *Plan {
 	return plan
 }
 
-func install(t testing.TB, places Places, scope Scope, command Command) *Plan {
+func install(t testing.TB, places workdir.Place, scope hookspec.Scope, command Command) *Plan {
 	t.Helper()
-	plan, err := Install(places, scope, command)
+	plan, err := targetFor(places, scope, command.Harness).Install(command)
 	return apply(t, plan, err)
 }
 
-func uninstall(t testing.TB, places Places, scope Scope, command Command) *Plan {
+func uninstall(t testing.TB, places workdir.Place, scope hookspec.Scope, command Command) *Plan {
 	t.Helper()
-	plan, err := Uninstall(places, scope, command)
+	plan, err := targetFor(places, scope, command.Harness).Uninstall(command)
 	return apply(t, plan, err)
 }
 
@@ -70,7 +74,7 @@ func TestInstallWritesTheSamples(t *testing.T) {
 	}
 	for _, harness := range settingsHarnesses {
 		places, _ := newPlaces(t, nil)
-		got := read(t, install(t, places, User, commandFor(harness)).Target)
+		got := read(t, install(t, places, hookspec.User, commandFor(harness)).Target)
 		if want := read(t, filepath.Join("testdata", "v1", harness+".json")); got != want {
 			t.Errorf("%s: got\n%s", harness, got)
 		}
@@ -79,7 +83,7 @@ func TestInstallWritesTheSamples(t *testing.T) {
 
 func TestEveryScopeInstallsOnceAndUninstalls(t *testing.T) {
 	for _, harness := range settingsHarnesses {
-		for scope, top := range map[Scope]string{User: "home", Project: "project", Managed: "etc"} {
+		for scope, top := range map[hookspec.Scope]string{hookspec.User: "home", hookspec.Project: "project", hookspec.Managed: "etc"} {
 			places, dir := newPlaces(t, nil)
 			command := commandFor(harness)
 			target := install(t, places, scope, command).Target
@@ -96,7 +100,7 @@ func TestEveryScopeInstallsOnceAndUninstalls(t *testing.T) {
 				t.Errorf("%s %s: after a move:\n%s", harness, scope, moved)
 			}
 			uninstall(t, places, scope, commandFor(harness))
-			if left, err := os.ReadFile(target); bytes.Contains(left, []byte("skillvisa")) || (err != nil) != (filepath.Base(target) == ownFile) {
+			if left, err := os.ReadFile(target); bytes.Contains(left, []byte("skillvisa")) || (err != nil) != (filepath.Base(target) == hookspec.OwnFile) {
 				t.Errorf("%s %s: left %s, %v", harness, scope, left, err)
 			}
 			if again := uninstall(t, places, scope, command); len(again.Changes) > 0 {
@@ -130,12 +134,12 @@ var peoplesSettings = []string{
 func TestUninstallRestoresEveryByte(t *testing.T) {
 	for _, before := range peoplesSettings {
 		places, _ := newPlaces(t, map[string]string{"home/.gemini/settings.json": before})
-		target := install(t, places, User, commandFor("gemini")).Target
+		target := install(t, places, hookspec.User, commandFor("gemini")).Target
 		during := read(t, target)
 		if !strings.Contains(during, "activate_skill") || strings.Contains(before, "\r") && strings.Count(during, "\n") != strings.Count(during, "\r\n") {
 			t.Errorf("installed:\n%s", during)
 		}
-		if uninstall(t, places, User, commandFor("gemini")); read(t, target) != before {
+		if uninstall(t, places, hookspec.User, commandFor("gemini")); read(t, target) != before {
 			t.Errorf("got\n%s\nwant\n%s", read(t, target), before)
 		}
 	}
@@ -146,7 +150,7 @@ func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
   {"command": "first"} /* one */,
   {"command": "/old/skillvisa hook gemini" // two
   }]}]}}`})
-	got := read(t, uninstall(t, places, User, commandFor("gemini")).Target)
+	got := read(t, uninstall(t, places, hookspec.User, commandFor("gemini")).Target)
 	var value any
 	if root, err := hujson.Parse([]byte(got)); err != nil || !decode(&root, &value) || strings.Contains(got, "skillvisa") ||
 		!strings.Contains(got, `{"command": "first"} /* one */`) || !strings.Contains(got, "// two") || strings.Contains(got, "*/,") {
@@ -157,7 +161,7 @@ func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
 func TestSettingsSavedOnWindowsKeepTheirValues(t *testing.T) {
 	for _, before := range []string{"\xef\xbb\xbf{\"a\":1}", "\xff\xfe{\x00\"\x00a\x00\"\x00:\x001\x00}\x00"} {
 		places, _ := newPlaces(t, map[string]string{"home/.claude/settings.json": before})
-		if got := read(t, install(t, places, User, commandFor("claude")).Target); !json.Valid([]byte(got)) || !strings.HasPrefix(got, `{"a":1,"hooks"`) {
+		if got := read(t, install(t, places, hookspec.User, commandFor("claude")).Target); !json.Valid([]byte(got)) || !strings.HasPrefix(got, `{"a":1,"hooks"`) {
 			t.Errorf("got %q", got)
 		}
 	}
@@ -167,13 +171,14 @@ func TestBrokenSettingsAreLeftAlone(t *testing.T) {
 	for content, want := range map[string]string{
 		"{\n\"a\": 1,\n}":                 "settings.json:3: not valid JSON",
 		"// no\n{}":                       "settings.json:1: not valid JSON",
+		strings.Repeat("[", 1<<20):        "not valid JSON",
 		"[]":                              "must be a JSON object",
 		`{"hooks": []}`:                   `"hooks" must be an object`,
 		`{"hooks": {"PreToolUse": "no"}}`: `"hooks.PreToolUse" must be a list`,
 	} {
 		places, _ := newPlaces(t, map[string]string{"home/.claude/settings.json": content})
-		if _, err := Install(places, User, commandFor("claude")); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %s", content, err, want)
+		if _, err := targetFor(places, hookspec.User, "claude").Install(commandFor("claude")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40s: got %v, want %s", content, err, want)
 		}
 	}
 }
@@ -183,20 +188,20 @@ func TestLinkedSettings(t *testing.T) {
 	testkit.Link(t, dir, "home/.claude/settings.json", "../../dotfiles/claude.json")
 	testkit.Link(t, dir, "project/.claude", "../dotfiles")
 	testkit.Link(t, dir, "home/.cursor/hooks.json", "gone")
-	if install(t, places, User, commandFor("claude")); !strings.Contains(read(t, filepath.Join(dir, "dotfiles", "claude.json")), "hooks") {
+	if install(t, places, hookspec.User, commandFor("claude")); !strings.Contains(read(t, filepath.Join(dir, "dotfiles", "claude.json")), "hooks") {
 		t.Error("the user's link was not followed")
 	}
-	if _, err := Install(places, Project, commandFor("claude")); err == nil || !strings.Contains(err.Error(), "leads out of the project") {
+	if _, err := targetFor(places, hookspec.Project, "claude").Install(commandFor("claude")); err == nil || !strings.Contains(err.Error(), "leads out of the project") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := Install(places, User, commandFor("cursor")); err == nil || !strings.Contains(err.Error(), "link to nothing") {
+	if _, err := targetFor(places, hookspec.User, "cursor").Install(commandFor("cursor")); err == nil || !strings.Contains(err.Error(), "link to nothing") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestApplyKeepsAnEditMadeMeanwhile(t *testing.T) {
 	places, dir := newPlaces(t, nil)
-	plan, err := Install(places, User, commandFor("claude"))
+	plan, err := targetFor(places, hookspec.User, "claude").Install(commandFor("claude"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,7 +214,7 @@ func TestApplyKeepsAnEditMadeMeanwhile(t *testing.T) {
 func TestCommandsReadBack(t *testing.T) {
 	want := commandFor("claude")
 	want.Binary = filepath.FromSlash(want.Binary)
-	for _, write := range []shell{posix, posixOrBlock, powerShell, commandPrompt} {
+	for _, write := range []func([]string) string{hookspec.POSIX, hookspec.POSIXOrBlock, hookspec.PowerShell, hookspec.CommandPrompt} {
 		if got, ok := parseCommand(write(want.Argv())); !ok || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v", write(want.Argv()), got)
 		}
@@ -229,8 +234,7 @@ func FuzzInstallLosesNothing(f *testing.F) {
 	for _, settings := range peoplesSettings {
 		f.Add(settings)
 	}
-	places, _ := newPlaces(f, nil)
-	layout, _ := places.layout("gemini")
+	layout := layout{harness.Named("gemini").Hook}
 	command := commandFor("gemini")
 	f.Fuzz(func(t *testing.T, settings string) {
 		d, err := parseDocument("settings.json", []byte(settings), true)

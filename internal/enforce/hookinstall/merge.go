@@ -1,29 +1,35 @@
 package hookinstall
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 )
+
+// layout edits the settings of one harness.
+type layout struct{ *hookspec.Hook }
 
 // entry is our handler as it stands in a settings file.
 type entry struct {
-	trigger
-	handler handler
-	command Command
+	event, matcher string
+	handler        hookspec.Handler
+	command        Command
 }
 
 type group struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
+	Matcher string             `json:"matcher,omitempty"`
+	Hooks   []hookspec.Handler `json:"hooks"`
 }
 
 // ours reads a value as a handler of the command's hook.
 func ours(value *hujson.Value, command Command) (found entry, ok bool) {
 	// A key of an unexpected type spoils only itself, and makes the handler out of date.
 	decode(value, &found.handler)
-	found.command, ok = parseCommand(found.handler.line())
+	found.command, ok = parseCommand(cmp.Or(found.handler.Command, found.handler.Bash, found.handler.PowerShell))
 	found.matcher, found.handler.Matcher = found.handler.Matcher, ""
 	return found, ok && command.sameHook(found.command)
 }
@@ -34,7 +40,7 @@ func (l layout) entries(d *document, command Command) (entries []entry) {
 	for i, event := range keys(hooks) {
 		for _, item := range children(children(hooks)[i]) {
 			handlers := []*hujson.Value{item}
-			if l.grouped {
+			if l.Grouped {
 				handlers = children(member(item, "hooks"))
 			}
 			for _, value := range handlers {
@@ -51,31 +57,31 @@ func (l layout) entries(d *document, command Command) (entries []entry) {
 
 // complete reports whether the entries are those that installing the command would write.
 func (l layout) complete(entries []entry, command Command) bool {
-	want := l.handler(command.Argv())
-	return len(entries) == len(l.triggers) && !slices.ContainsFunc(l.triggers, func(t trigger) bool {
-		return !slices.ContainsFunc(entries, func(e entry) bool { return e.trigger == t && e.handler == want })
+	want := l.Handler(command.Argv())
+	return len(entries) == len(l.Triggers) && !slices.ContainsFunc(l.Triggers, func(t hookspec.Trigger) bool {
+		return !slices.ContainsFunc(entries, func(e entry) bool { return e.event == t.Event && e.matcher == t.Matcher && e.handler == want })
 	})
 }
 
 // add appends the hook under each of its events.
 func (l layout) add(d *document, command Command) error {
-	if !l.grouped && member(&d.root, "version") == nil {
+	if !l.Grouped && member(&d.root, "version") == nil {
 		d.add(&d.root, 1, "version", 1)
 	}
 	hooks, ok := d.container(&d.root, 1, "hooks", struct{}{})
 	if !ok {
 		return fmt.Errorf("%q must be an object", "hooks")
 	}
-	for _, trigger := range l.triggers {
-		list, ok := d.container(hooks, 2, trigger.event, []any{})
+	for _, trigger := range l.Triggers {
+		list, ok := d.container(hooks, 2, trigger.Event, []any{})
 		if !ok {
-			return fmt.Errorf("%q must be a list", "hooks."+trigger.event)
+			return fmt.Errorf("%q must be a list", "hooks."+trigger.Event)
 		}
-		own := l.handler(command.Argv())
-		if l.grouped {
-			d.add(list, 3, "", group{Matcher: trigger.matcher, Hooks: []handler{own}})
+		own := l.Handler(command.Argv())
+		if l.Grouped {
+			d.add(list, 3, "", group{Matcher: trigger.Matcher, Hooks: []hookspec.Handler{own}})
 		} else {
-			own.Matcher = trigger.matcher
+			own.Matcher = trigger.Matcher
 			d.add(list, 3, "", own)
 		}
 	}
@@ -99,12 +105,12 @@ func (l layout) remove(d *document, command Command) {
 		return ok
 	}
 	itemGoes := isOurs
-	if l.grouped {
+	if l.Grouped {
 		itemGoes = func(group *hujson.Value) bool { return emptied(member(group, "hooks"), isOurs) }
 	}
 	hooks := member(&d.root, "hooks")
 	// A file with a version needs its "hooks", even an empty one.
-	if emptied(hooks, func(event *hujson.Value) bool { return emptied(event, itemGoes) }) && l.grouped {
+	if emptied(hooks, func(event *hujson.Value) bool { return emptied(event, itemGoes) }) && l.Grouped {
 		d.remove(&d.root, slices.Index(children(&d.root), hooks))
 	}
 }

@@ -2,7 +2,9 @@ package hookinstall
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for the guard's source
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/python"
 )
 
 //go:embed skillvisa_guard.py
@@ -57,9 +60,37 @@ func SitePackages(environment string) (string, error) {
 	return found[0], nil
 }
 
-// InstallGuard plans to put the Skillware guard into a folder of packages.
-func InstallGuard(site string, command Command) (*Plan, error) {
-	plan := &Plan{Target: site, Note: "Python programs that are already running stay unguarded until they restart."}
+func (t Target) sitePackages() (string, error) {
+	environment := cmp.Or(t.Environment, os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
+	if environment == "" {
+		return "", errors.New("no Python environment is active; name one with --env, as in --env .venv")
+	}
+	return SitePackages(t.Where.Abs(environment))
+}
+
+// pythonSites lists the active environment's folders of packages, and those of the project's usual environments.
+func pythonSites(where workdir.Place) (sites []string) {
+	found := python.Find(where.Dir, where.Home).ImportPath
+	for _, name := range []string{".venv", "venv"} {
+		if site, err := SitePackages(filepath.Join(where.Project, name)); err == nil {
+			found = append(found, site)
+		}
+	}
+	for _, site := range found {
+		if site = workdir.Real(site); !slices.Contains(sites, site) {
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
+// installGuard plans to put the Skillware guard into the environment's folder of packages.
+func (t Target) installGuard(command Command) (*Plan, error) {
+	site, err := t.sitePackages()
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Target: site, Notes: []string{"Python programs that are already running stay unguarded until they restart."}}
 	// The module comes first, so that Python never finds a starter without it.
 	if err := plan.set(guardModule, guardSource); err != nil {
 		return nil, err
@@ -67,8 +98,11 @@ func InstallGuard(site string, command Command) (*Plan, error) {
 	return plan, plan.set(guardStarter, starter(command))
 }
 
-// UninstallGuard plans to take the guard out.
-func UninstallGuard(site string) (*Plan, error) {
+func (t Target) uninstallGuard() (*Plan, error) {
+	site, err := t.sitePackages()
+	if err != nil {
+		return nil, err
+	}
 	plan := &Plan{Target: site}
 	cached, _ := fs.Glob(os.DirFS(site), "__pycache__/skillvisa_guard.*.pyc")
 	for _, name := range append([]string{guardStarter, guardModule}, cached...) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
 func TestSitePackages(t *testing.T) {
@@ -27,10 +28,14 @@ func TestSitePackages(t *testing.T) {
 	}
 }
 
+func guardIn(site string) Target {
+	return Target{Harness: harness.Named("skillware"), Environment: site}
+}
+
 func TestGuardInstallsOnceAndLeavesNothing(t *testing.T) {
-	site := testkit.Tree(t, map[string]string{"__pycache__/skillvisa_guard.cpython-312.pyc": "x"})
+	site := filepath.Join(testkit.Tree(t, map[string]string{"site-packages/__pycache__/skillvisa_guard.cpython-312.pyc": "x"}), "site-packages")
 	for _, want := range []int{2, 0} {
-		plan, err := InstallGuard(site, commandFor("skillware"))
+		plan, err := guardIn(site).Install(commandFor("skillware"))
 		if apply(t, plan, err); len(plan.Changes) != want {
 			t.Errorf("got %d changes, want %d", len(plan.Changes), want)
 		}
@@ -38,7 +43,7 @@ func TestGuardInstallsOnceAndLeavesNothing(t *testing.T) {
 	if _, ok := parseStarter([]byte(read(t, filepath.Join("testdata", "v1", guardStarter)))); !ok {
 		t.Error("the sample is not recognised")
 	}
-	plan, err := UninstallGuard(site)
+	plan, err := guardIn(site).Uninstall(commandFor("skillware"))
 	apply(t, plan, err)
 	if err := os.Remove(filepath.Join(site, "__pycache__")); err != nil {
 		t.Error(err)

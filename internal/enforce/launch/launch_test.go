@@ -276,3 +276,24 @@ func TestANewSettingsFileIsSetAsideInAClosedProject(t *testing.T) {
 		t.Errorf("found %v", found)
 	}
 }
+
+func TestSettingsThatVariablesMoveAndLocksStayAsTheyAre(t *testing.T) {
+	kept := []string{"g/.gemini/settings.json", "x/opencode/opencode.json", "w/config.yaml", "system.json", "apm.lock.yaml", "apm.lock"}
+	b := newBench(t, "for file in g/notes "+strings.Join(kept, " ")+"; do echo changed >$file && echo $file; done")
+	b.script.Access = facts.Access{Write: []string{scopeProject}}
+	for _, file := range kept {
+		testkit.Write(t, b.script.Place.Dir, map[string]string{file: "{}"})
+	}
+	for variable, path := range map[string]string{
+		"GEMINI_CLI_HOME": "g", "XDG_CONFIG_HOME": "x", "SKILLWARE_CONFIG_DIR": "w", "GEMINI_CLI_SYSTEM_SETTINGS_PATH": "system.json",
+	} {
+		t.Setenv(variable, filepath.Join(b.script.Place.Dir, path))
+	}
+	p, input := b.prepare()
+	if p.Sandbox().Level != sandbox.Full {
+		t.Skip("this needs the full sandbox")
+	}
+	if written := b.run(p, input).Stdout.Text; written != "g/notes\n" {
+		t.Errorf("the script wrote %q", written)
+	}
+}

@@ -9,39 +9,36 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
-// linkDepth reaches the links that matter in a protected folder, such as .claude/skills/NAME and .git/hooks/NAME.
+// linkDepth reaches the links that matter in a protected folder, such as .agents/skills/NAME and .git/hooks/NAME.
 const linkDepth = 2
 
 // protectedFolders are read-only in a writable project, and cannot be made if they are missing.
 func protectedFolders() []string {
-	return []string{
-		".git", ".skillvisa", "skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode",
-		".github/skills", ".github/hooks", ".github/copilot",
-	}
+	folders, _ := harness.ProjectSettings()
+	return append(folders, ".git", ".skillvisa")
 }
 
 // protectedFiles are read-only if they are present. Nothing can hold the place of a missing
 // one without misleading the tools that read it, so one that appears is set aside.
 func protectedFiles() []string {
-	return []string{".mcp.json", ".skillware.yaml", "opencode.json", "opencode.jsonc", "skills.lock.json", "skills-lock.json"}
+	_, files := harness.ProjectSettings()
+	return append(files, pins.ProjectLocks()...)
 }
 
 // settingsAround lists the settings that belong to the folders above the working folder, or to the user.
 // The working folder can lie in one of them, or hold one.
-func settingsAround(where workdir.Place) (paths []string) {
-	names := slices.Concat(protectedFolders(), protectedFiles(), []string{".copilot", ".config/opencode"})
+func settingsAround(where workdir.Place) []string {
+	names, paths := harness.UserSettings(where)
+	names = slices.Concat(names, protectedFolders(), protectedFiles())
 	for below := where.Dir; below != filepath.Dir(below); below = filepath.Dir(below) {
 		for _, name := range names {
 			if name != "skills" { // a common name, which counts above only where it is a root
 				paths = append(paths, filepath.Join(filepath.Dir(below), name))
 			}
-		}
-	}
-	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "OPENCODE_CONFIG_DIR"} {
-		if folder := os.Getenv(variable); folder != "" {
-			paths = append(paths, where.Abs(folder))
 		}
 	}
 	// Harnesses keep worktrees below their settings, and those are projects like any other.

@@ -3,7 +3,6 @@ package install
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -28,14 +27,14 @@ func (t Targets) rootsFor(skill pack.Skill) ([]string, error) {
 		return []string{t.Machine.Abs(t.To)}, nil
 	}
 	python, markdown := pack.IsSkillware(skill.Path), pack.IsAgentSkill(skill.Path)
-	names := []string{t.Harness}
-	switch {
-	case t.Harness == harness.Skillware && !python, t.Harness != "" && t.Harness != harness.Skillware && !markdown:
-		return nil, fmt.Errorf("%s cannot load %s: Skillware needs a skill.py, and the others a SKILL.md; leave out --harness or name other skills", t.Harness, skill.ID)
-	case t.Harness == "" && python:
-		names = []string{harness.Skillware}
-	case t.Harness == "":
-		names = slices.DeleteFunc(harness.Names(), func(name string) bool { return name == harness.Skillware || !t.detected(name) })
+	var names []string
+	for _, h := range harness.All() {
+		switch {
+		case h.Name == t.Harness && (h.Python && !python || !h.Python && !markdown):
+			return nil, fmt.Errorf("%s cannot load %s: Skillware needs a skill.py, and the others a SKILL.md; leave out --harness or name other skills", t.Harness, skill.ID)
+		case h.Name == t.Harness, t.Harness == "" && h.Python == python && (python || t.Machine.Detected(h, t.Project)):
+			names = append(names, h.Name)
+		}
 	}
 	if len(names) == 0 {
 		return nil, errors.New("no harness was detected; name one with --harness, or a folder with --to")
@@ -49,19 +48,6 @@ func (t Targets) rootsFor(skill pack.Skill) ([]string, error) {
 		roots = appendRoot(roots, root)
 	}
 	return roots, nil
-}
-
-// detected is true once a harness has made the folder that holds its root.
-func (t Targets) detected(name string) bool {
-	return slices.ContainsFunc([]bool{false, t.Project}, func(project bool) bool {
-		root := t.Machine.InstallRoot(name, project)
-		// Every repository on GitHub has a .github, so that shows nothing.
-		if filepath.Base(filepath.Dir(root)) != ".github" {
-			root = filepath.Dir(root)
-		}
-		info, err := os.Stat(root)
-		return filepath.IsAbs(root) && err == nil && info.IsDir()
-	})
 }
 
 // root is the user's root of a harness, unless the project's is asked for or is the only one.

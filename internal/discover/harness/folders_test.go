@@ -33,7 +33,7 @@ func TestEachHarnessSearchesItsInstallRoots(t *testing.T) {
 				searched := slices.ContainsFunc(machine.Roots, func(root *Root) bool {
 					return root.Harness == name && root.Path == path && root.Tier == tier && root.Reached
 				})
-				if want := project || name != Skillware && name != Antigravity; searched != want || (path != "") != want {
+				if want := project || name != "skillware" && name != "antigravity"; searched != want || (path != "") != want {
 					t.Errorf("%s installs %s skills to %q, with folders moved: %v", name, tier, path, moved)
 				}
 			}

@@ -19,13 +19,10 @@ import (
 
 const maxAgentBytes = 4 << 20
 
-// Preloads returns the skills that a Claude Code subagent gets as it starts. Every definition with
+// claudePreloads returns the skills that a Claude Code subagent gets as it starts. Every definition with
 // that name counts, not just the one that should win.
-func (m *Machine) Preloads(agent string) (skills []string, err error) {
-	if m.only != Claude {
-		return nil, nil
-	}
-	if faults := m.faults[Claude]; len(faults) > 0 && strings.Contains(agent, ":") {
+func claudePreloads(m *Machine, agent string) (skills []string, err error) {
+	if faults := m.faultsInScope(); len(faults) > 0 && strings.Contains(agent, ":") {
 		return nil, faults[0]
 	}
 	for _, folder := range m.agentFolders(agent) {
@@ -35,8 +32,8 @@ func (m *Machine) Preloads(agent string) (skills []string, err error) {
 		w := &walker{commands: true}
 		w.walk(workdir.Real(folder.path))
 		for _, e := range w.entries {
-			if e.gap != nil {
-				return nil, fmt.Errorf("%s %s, so it is unknown what subagents preload", e.real, e.gap.Message)
+			if e.problem != nil {
+				return nil, fmt.Errorf("%s %s, so it is unknown what subagents preload", e.real, e.problem.Message)
 			}
 			names, err := preloadsOf(e, folder.agent)
 			if err != nil {
@@ -53,8 +50,8 @@ func (m *Machine) Preloads(agent string) (skills []string, err error) {
 type agentFolder struct{ path, agent string }
 
 func (m *Machine) agentFolders(agent string) (folders []agentFolder) {
-	homes := []string{filepath.Join(ClaudeManagedFolder(), ".claude")}
-	if config := m.ClaudeConfigFolder(); config != "" {
+	homes := []string{filepath.Join(claudeManaged(), ".claude")}
+	if config := claudeHome.at(m.Place); config != "" {
 		homes = append(homes, config)
 	}
 	for _, folder := range m.upTo(m.Repo) {

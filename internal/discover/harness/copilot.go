@@ -1,0 +1,154 @@
+package harness
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+)
+
+var copilot = Harness{
+	Name:           "copilot",
+	ProjectRoot:    ".github/skills",
+	home:           copilotHome,
+	projectFolders: []string{".github/skills", ".github/hooks", ".github/copilot", ".agents", ".claude"},
+	roots:          copilotRoots,
+	names:          copilotNames,
+	builtins:       "customize-cloud-agent discover-resources github-pr-media", // as listed by Copilot CLI 1.0.102
+	ranked:         true,
+	byHeader:       true,
+	foldsCase:      true,
+	noBundledRoots: true,
+	Hook: &hookspec.Hook{
+		Triggers: []hookspec.Trigger{{Event: "preToolUse", Matcher: "skill", Probe: func(name, _ string) hookspec.Object {
+			return hookspec.Object{"toolName": "skill", "toolArgs": hookspec.Object{"skill": name}}
+		}}},
+		Parse: parseCopilot,
+		Refuse: func(_, reason string) any {
+			return hookspec.Object{"permissionDecision": "deny", "permissionDecisionReason": reason}
+		},
+		Files: copilotHookFiles,
+		Handler: func(argv []string) hookspec.Handler {
+			return hookspec.OnWindows(
+				hookspec.Handler{Type: "command", PowerShell: hookspec.PowerShell(argv), TimeoutSec: hookspec.TimeoutSeconds},
+				hookspec.Handler{Type: "command", Bash: hookspec.POSIXOrBlock(argv), TimeoutSec: hookspec.TimeoutSeconds})
+		},
+		Switches: copilotSwitches,
+		Note:     `A repository can switch this hook off with "disableAllHooks"; one installed with --managed is immune.`,
+	},
+}
+
+var copilotHome = location{variable: "COPILOT_HOME", inHome: ".copilot"}
+
+func copilotRoots(l *rootList) {
+	for _, root := range []string{".github/skills", ".agents/skills", ".claude/skills"} {
+		l.project(root, l.upToRepo()...)
+	}
+	home := copilotHome.at(l.Place)
+	l.under(facts.TierUser, "~/.copilot/skills", home, "skills")
+	l.user(".agents/skills")
+	var added []string
+	if home != "" {
+		added = copilotPlugins(l, home)
+	}
+	// Which of the rest wins is not known, so they share a rank.
+	rest := Root{Tier: facts.TierExternal, Source: "skillDirectories", rank: l.rank + 1}
+	for _, rest.Path = range added {
+		l.add(rest)
+	}
+	for folder := range strings.SplitSeq(os.Getenv("COPILOT_SKILLS_DIRS"), ",") {
+		if rest.Path, rest.Source = strings.TrimSpace(folder), "COPILOT_SKILLS_DIRS"; rest.Path != "" {
+			l.add(rest)
+		}
+	}
+	for _, folder := range l.upToRepo() {
+		l.projectRoot(Root{Source: ".claude/commands", commands: true, rank: rest.rank}, folder)
+	}
+}
+
+// copilotPlugins returns the further folders of skills that the same settings name.
+func copilotPlugins(l *rootList, home string) []string {
+	var state struct {
+		InstalledPlugins []struct {
+			Name      string
+			CachePath string `json:"cache_path"`
+		}
+	}
+	var settings struct {
+		pluginSettings
+		SkillDirectories []string
+	}
+	l.readJSON(filepath.Join(home, "config.json"), &state)
+	l.readJSON(filepath.Join(home, "settings.json"), &settings)
+	var plugins []plugin
+	for _, installed := range state.InstalledPlugins {
+		plugins = append(plugins, plugin{Name: installed.Name, folder: installed.CachePath})
+	}
+	for _, key := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
+		name, marketplace, _ := strings.Cut(key, "@")
+		if settings.note(key) == "" {
+			plugins = append(plugins, listedPlugin(settings.folder(marketplace), name, ".github/plugin/marketplace.json", pluginCatalogue))
+		}
+	}
+	rank := l.rank + 1
+	for _, p := range plugins {
+		if p.folder != "" {
+			root := Root{Source: "plugin " + p.Name, rank: rank}
+			l.addPlugin(p.at(p.folder, ".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", pluginManifest), root, true)
+		}
+	}
+	return settings.SkillDirectories
+}
+
+func copilotNames(root *Root, e *entry) naming {
+	if root.commands {
+		n := naming{id: cmp.Or(root.prefix, strings.TrimSuffix(e.folderName(), ".md")), loads: e.depth() <= 1}
+		if name := manifest.ReadHeader(e.real).Name; name != "" && name != n.id {
+			n.altIDs = []string{name}
+		}
+		return n
+	}
+	return byName(e, !e.hidden() && !e.belowSkill, true)
+}
+
+// parseCopilot reads both of its spellings. The camel-case one carries no event name.
+func parseCopilot(e *hookspec.Event) hookspec.Request {
+	found := hookspec.Request{Dirs: []string{e.Optional("cwd")}}
+	toolKey, argumentsKey := "toolName", "toolArgs"
+	if name := e.Optional("hook_event_name"); name != "" && !strings.EqualFold(name, "PreToolUse") {
+		return found
+	}
+	if e.Has("tool_name") {
+		toolKey, argumentsKey = "tool_name", "tool_input"
+	}
+	if strings.EqualFold(e.Required(toolKey), "skill") {
+		found.Names = []string{strings.TrimFunc(e.Object(argumentsKey).Required("skill"), manifest.IsSpace)}
+	}
+	return found
+}
+
+func copilotHookFiles(where workdir.Place) map[hookspec.Scope][]string {
+	system := workdir.SystemFolder("/etc/github-copilot", "/etc/github-copilot", `C:\ProgramData\GitHub\Copilot`)
+	return map[hookspec.Scope][]string{
+		hookspec.User:    {join(copilotHome.at(where), "hooks", hookspec.OwnFile)},
+		hookspec.Project: {join(where.Project, ".github/hooks", hookspec.OwnFile)},
+		hookspec.Managed: {join(system, "policy.d", hookspec.OwnFile)},
+	}
+}
+
+func copilotSwitches(where workdir.Place, scope hookspec.Scope) []hookspec.Switch {
+	switches := []hookspec.Switch{{Files: copilotHookFiles(where)[scope], Key: "disableAllHooks", Off: true}}
+	if scope == hookspec.Managed {
+		return switches
+	}
+	project := join(where.Project, ".github/copilot")
+	files := []string{join(project, "settings.local.json"), join(project, "settings.json"), join(copilotHome.at(where), "settings.json")}
+	return append(switches, hookspec.Switch{Files: files, Key: "disableAllHooks", Off: true})
+}

@@ -1,0 +1,81 @@
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+)
+
+// location is a folder or file of the user's: what variable names, or else inHome in the home folder, and then below.
+type location struct{ variable, inHome, below string }
+
+// at is empty if the location is not known, or is only there when its variable is set.
+func (l location) at(where workdir.Place) string {
+	if value := strings.TrimSpace(os.Getenv(l.variable)); value != "" {
+		return join(where.Abs(value), l.below)
+	}
+	if l.inHome+l.below == "" {
+		return ""
+	}
+	return join(where.Home, l.inHome, l.below)
+}
+
+// join is filepath.Join, but empty if base is not known.
+func join(base string, elem ...string) string {
+	if base == "" {
+		return ""
+	}
+	return filepath.Join(append([]string{base}, elem...)...)
+}
+
+// ProjectSettings names the folders and the files in a project that configure any harness.
+func ProjectSettings() (folders, files []string) {
+	for _, h := range registered {
+		folders, files = append(folders, h.projectFolders...), append(files, h.projectFiles...)
+	}
+	slices.Sort(folders)
+	slices.Sort(files)
+	return slices.Compact(folders), files
+}
+
+// UserSettings lists what configures any harness for the user: by its usual name in a home folder, and by its present path.
+func UserSettings(where workdir.Place) (names, paths []string) {
+	for _, h := range registered {
+		for _, l := range append([]location{h.home}, h.userSettings...) {
+			if l.inHome != "" {
+				names = append(names, filepath.Join(l.inHome, l.below))
+			}
+			if path := l.at(where); path != "" {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return names, paths
+}
+
+// InstallRoot is where a harness's skills are installed, in the project or for the user. It is empty if there is no such place.
+func (m *Machine) InstallRoot(name string, project bool) string {
+	h := Named(name)
+	if !project {
+		return join(h.home.at(m.Place), "skills")
+	}
+	if i := slices.IndexFunc(m.Roots, func(root *Root) bool { return root.harness == h && root.installTarget }); i >= 0 {
+		return m.Roots[i].Path
+	}
+	return join(m.Project, h.ProjectRoot)
+}
+
+// Detected reports whether the harness has made its folder for the user or, with project set, in the project.
+func (m *Machine) Detected(h *Harness, project bool) bool {
+	folders := []string{h.home.at(m.Place)}
+	if project {
+		folders = append(folders, join(m.Project, h.projectFolders[0]))
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		info, err := os.Stat(folder)
+		return err == nil && info.IsDir()
+	})
+}

@@ -1,0 +1,26 @@
+package harness
+
+// naming is what a harness makes of one folder in one of its roots.
+type naming struct {
+	id string
+	// aliases invoke the skill too, but only if no skill has them as its id.
+	aliases []string
+	// altIDs are ids that the harness may have read from a broken manifest.
+	altIDs []string
+	loads  bool
+	// mayLoad is true where only the frontmatter speaks against loading, which a harness may read otherwise.
+	mayLoad bool
+}
+
+// byName names a skill by its frontmatter, or else its folder. The harness must look there, and accept the frontmatter.
+func byName(e *entry, searched, accepted bool) naming {
+	header := e.header()
+	n := naming{id: header.Name, altIDs: header.OtherNames, mayLoad: searched && e.exactName() && header.HasFrontmatter}
+	n.loads = n.mayLoad && accepted
+	if n.id == "" {
+		n.id = e.folderName()
+	}
+	return n
+}
+
+func folderNames(_ *Root, e *entry) naming { return naming{id: e.folderName(), loads: e.exactName()} }
