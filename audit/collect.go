@@ -145,4 +145,4 @@ func differing(skill *facts.Skill, rivals []harness.Rival, documents map[*harnes
 	return copies
 }
 
-func isGap(problem facts.Problem) bool { return !strings.HasPrefix(problem.Code, "manifest_") }
+func isGap(problem facts.Problem) bool { return !problem.InManifest() }

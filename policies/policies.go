@@ -7,6 +7,7 @@ import (
 	"strings"
 )
 
+//go:generate go test -run IndexIsFresh ../internal/evaluate/engine -update
 //go:generate go test -run RuleReference . -update
 
 //go:embed rules skillvisa

@@ -11,9 +11,6 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// expiryWarning is how long before its end a waiver is reported.
-const expiryWarning = 30 * 24 * time.Hour
-
 // Audit judges every skill at or below the paths, or in every root if there are none.
 func (g *Gate) Audit(ctx context.Context, paths ...string) (*decision.Report, error) {
 	skills, notices, err := g.auditor.Audit(ctx, paths...)
@@ -52,16 +49,16 @@ func waiverNotices(report *decision.Report) []string {
 		note := func(what string) {
 			notices = append(notices, fmt.Sprintf("the waiver of %s for %s (owner: %s) %s", waiver.Rule, waiver.Skill, waiver.Owner, what))
 		}
-		if waiver.Expires < report.Time.Format(time.DateOnly) {
+		if waiver.DaysLeft(report.Time) < 0 {
 			note("expired on " + waiver.Expires + " and waives nothing; renew or remove it")
 			continue
 		}
-		if waiver.Expires <= report.Time.Add(expiryWarning).Format(time.DateOnly) {
+		if waiver.DaysLeft(report.Time) <= decision.ExpiringDays {
 			note("expires soon, on " + waiver.Expires)
 		}
 		// A rule that only judges runs has no findings in an audit.
 		audited := slices.ContainsFunc(report.Policy.Rules, func(rule decision.Rule) bool {
-			return rule.ID == waiver.Rule && (len(rule.Actions) == 0 || slices.Contains(rule.Actions, decision.ActionAudit))
+			return rule.ID == waiver.Rule && rule.Judges(decision.ActionAudit)
 		})
 		if audited && !used[waiver] {
 			note("is unused: it matches nothing in this audit")

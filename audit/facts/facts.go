@@ -5,7 +5,11 @@
 // null. It holds no secret values, and no file contents beyond the manifest.
 package facts
 
-import "github.com/skillvisa/skillvisa/lock"
+import (
+	"strings"
+
+	"github.com/skillvisa/skillvisa/lock"
+)
 
 // Schema names this version of the document.
 const Schema = "skillvisa.facts/v1"
@@ -19,7 +23,12 @@ const (
 	TierExternal = "external"
 )
 
-// Skill is the fact document.
+// Tiers lists the tiers, from the most trusted.
+func Tiers() []string { return []string{TierBundled, TierManaged, TierProject, TierUser, TierExternal} }
+
+// Skill is the fact document. Policy denies one that lacks a key, or has a nil list or map.
+//
+// Tag a new field added:"true", so that documents saved without it are still judged. Its zero value must give no trust.
 type Skill struct {
 	Schema string `json:"schema"`
 	ID     string `json:"id"`
@@ -138,3 +147,6 @@ type Problem struct {
 	Line    int    `json:"line"`
 	Message string `json:"message"`
 }
+
+// InManifest reports whether the problem is only about what the manifest says. Any other means that the skill was not read whole.
+func (p Problem) InManifest() bool { return strings.HasPrefix(p.Code, "manifest_") }

@@ -46,7 +46,7 @@ func checkCommand(a *app) *cobra.Command {
 // sayExpiredWaivers explains a denial that began without any change to the skill or the policy.
 func (a *app) sayExpiredWaivers(waivers []decision.Waiver, result *decision.Result) {
 	for _, waiver := range waivers {
-		if waiver.Skill == result.Skill.ID && waiver.Expires < time.Now().UTC().Format(time.DateOnly) &&
+		if waiver.Skill == result.Skill.ID && waiver.DaysLeft(time.Now()) < 0 &&
 			slices.ContainsFunc(result.Decision.Findings, func(f decision.Finding) bool { return f.Rule == waiver.Rule && !f.Waived }) {
 			a.notice(fmt.Sprintf("a waiver of %s for %s (owner: %s) expired on %s", waiver.Rule, waiver.Skill, waiver.Owner, waiver.Expires))
 		}

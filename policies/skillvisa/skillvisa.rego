@@ -3,6 +3,7 @@
 package skillvisa
 
 import data.skillvisa.lib
+import data.skillvisa.route
 
 # METADATA
 # description: The whole decision about input.skill or input.command.
@@ -31,7 +32,7 @@ _ranked contains [[f.waived, f.level, f.rule, f.file, f.line], f] if some f in _
 
 # A rule compares what is there, so input with parts missing would otherwise pass them all.
 _findings contains _finding("integrity.incomplete", "deny", {"msg": "the input is not a whole fact document or command"}) if {
-	not _subject
+	not route.subject
 }
 
 _findings contains finding if {
@@ -47,74 +48,10 @@ _findings contains _malformed(id, results) if {
 }
 
 _answers contains [id, level, results] if {
-	some id, rule in _asked
+	some id in route.asked
+	rule := data.config.rules[id]
 	some level in ["deny", "warn"]
 	results := data.rules[rule.group][rule.name][level]
-}
-
-_asked := {id: rule |
-	some id, rule in data.config.rules
-	rule.group != "command"
-	_concerns(rule.actions)
-} if {
-	_subject == "skill"
-} else := {id: rule |
-	some id, rule in data.config.rules
-	rule.group == "command"
-	_concerns(rule.actions)
-} if {
-	_subject == "command"
-} else := object.filter(data.config.rules, ["provenance.unresolved"]) if {
-	_subject == "name"
-} else := object.filter(data.config.rules, ["integrity.incomplete"]) if {
-	_subject == "gap"
-}
-
-_concerns([])
-
-_concerns(actions) if input.request.action in actions
-
-_subject := "gap" if {
-	_whole_skill
-	input.skill.problems[0].code == "unsearched"
-} else := "skill" if {
-	_whole_skill
-	input.skill.path != ""
-	count(input.skill.digest) == 71
-} else := "name" if {
-	_whole_skill
-	input.skill.path == ""
-	input.skill.files == []
-	input.skill.problems[0].code == "unresolved"
-} else := "command" if {
-	not input.skill
-	_known_action
-	input.command.executable != ""
-	is_array(input.command.arguments)
-}
-
-_known_action if input.request.action in {"audit", "load", "install", "run"}
-
-_whole_skill if {
-	not input.command
-	_known_action
-
-	skill := input.skill
-	skill.schema == "skillvisa.facts/v1"
-	skill.tier in {"bundled", "managed", "project", "user", "external"}
-	is_string(skill.id)
-	is_string(skill.root.source)
-
-	is_array(skill.files)
-	is_array(skill.unpinned)
-	is_array(skill.symlinks)
-	is_array(skill.shadowing.shadows)
-	is_array(skill.manifest.env_vars)
-	is_array(skill.declared.env)
-	is_array(skill.observed)
-	is_array(skill.pins)
-	is_array(skill.signatures)
-	is_array(skill.problems)
 }
 
 _judged(id, level, result) := _leveled(id, level, {"msg": result}) if {
@@ -154,7 +91,7 @@ _softened(finding) := object.union(finding, {"waived": true, "waiver": waivers[0
 } else := finding
 
 _covers(waiver) if {
-	_subject == "skill"
+	route.subject == "skill"
 	lib.binds(waiver)
 }
 

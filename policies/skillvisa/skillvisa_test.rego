@@ -73,7 +73,7 @@ test_partial_input_is_denied if {
 test_no_rules_is_no_allow if not skillvisa.decision.allow with input as fixture.clean with data.config.rules as {}
 
 test_name_without_folder_meets_one_rule if {
-	name := fixture.skill({"path": "", "tier": "external", "problems": [{"code": "unresolved"}]})
+	name := fixture.skill({"path": "", "tier": "external", "problems": [{"code": "unresolved", "file": "", "line": 0, "message": ""}]})
 	decision := skillvisa.decision with input as name
 	[finding.rule | some finding in decision.findings] == ["provenance.unresolved"]
 }

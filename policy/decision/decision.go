@@ -3,6 +3,7 @@ package decision
 
 import (
 	"slices"
+	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 )
@@ -49,6 +50,19 @@ type Waiver struct {
 	// Expires is the last day, in UTC, on which the waiver holds.
 	Expires string `json:"expires"`
 }
+
+// DaysLeft is 0 on the waiver's last day, and negative once it has expired or if its date cannot be read.
+func (w Waiver) DaysLeft(now time.Time) int {
+	const day = 24 * time.Hour
+	last, err := time.Parse(time.DateOnly, w.Expires)
+	if err != nil {
+		return -1
+	}
+	return int((last.Unix() - now.Truncate(day).Unix()) / int64(day.Seconds()))
+}
+
+// ExpiringDays is how long before its end a waiver needs attention.
+const ExpiringDays = 30
 
 // Verdict is "deny", "warn" if an allowed subject has findings that are not waived, or "allow".
 func (d *Decision) Verdict() string {
@@ -97,9 +111,17 @@ type Rule struct {
 	Applies bool `json:"applies"`
 	// Actions names the requests that the rule judges; empty means all.
 	Actions []string `json:"actions"`
+	// Assesses names what the rule checks: "signatures", "evidence", or "pins." and a pin's source. Its silence about
+	// a skill that has none of them is no pass. It is empty for a rule that assesses every skill.
+	Assesses []string `json:"assesses,omitempty"`
 	// Starts is the day before which the rule only warns.
 	Starts string `json:"starts"`
 	// DefinedBy and SetBy name the layers that define the rule and set its level.
 	DefinedBy string `json:"defined_by"`
 	SetBy     string `json:"set_by"`
+}
+
+// Judges reports whether the rule is asked about an action.
+func (r Rule) Judges(action string) bool {
+	return len(r.Actions) == 0 || slices.Contains(r.Actions, action)
 }

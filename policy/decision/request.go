@@ -14,6 +14,9 @@ const (
 	ActionRun     = "run"
 )
 
+// Actions lists the actions.
+func Actions() []string { return []string{ActionAudit, ActionLoad, ActionInstall, ActionRun} }
+
 // Input is a policy's input. It holds a skill or a command, never both.
 type Input struct {
 	Skill   *facts.Skill   `json:"skill,omitempty"`

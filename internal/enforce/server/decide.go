@@ -9,9 +9,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/policy"
@@ -54,14 +56,16 @@ func (s *Server) check(r *http.Request) (any, error) {
 }
 
 func (s *Server) decide(r *http.Request) (any, error) {
-	// The body is a fact document, or a policy input that holds one; either is read in one pass.
+	// The body is a fact document, or a policy input that holds one.
 	var body struct {
 		facts.Skill
 		Inner   *facts.Skill     `json:"skill"`
 		Request decision.Request `json:"request"`
 	}
 	body.Request.Action = decision.ActionLoad
-	if err := readBody(r, &body); err != nil {
+	// Only the untyped copy shows which keys were there.
+	var document map[string]any
+	if err := readBody(r, &body, &document); err != nil {
 		return nil, err
 	}
 	input := decision.Input{Skill: &body.Skill, Request: body.Request}
@@ -70,8 +74,9 @@ func (s *Server) decide(r *http.Request) (any, error) {
 			return nil, refuse(http.StatusBadRequest, `give a fact document at the top or under "skill", not both`)
 		}
 		input.Skill = body.Inner
+		document, _ = document["skill"].(map[string]any)
 	}
-	if err := validate(input); err != nil {
+	if err := validate(input, document); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), decisionTimeout)
@@ -84,56 +89,32 @@ func (s *Server) decide(r *http.Request) (any, error) {
 	return &answer, nil
 }
 
-// validate refuses input about which rules would say nothing, since silence is an allow.
-func validate(input decision.Input) error {
-	tiers := []string{facts.TierBundled, facts.TierManaged, facts.TierProject, facts.TierUser, facts.TierExternal}
-	actions := []string{decision.ActionAudit, decision.ActionLoad, decision.ActionInstall, decision.ActionRun}
+var factKeys = sync.OnceValue(jsonutil.KeysOf[facts.Skill])
+
+// validate tells the caller what is wrong with input that the router would only deny.
+func validate(input decision.Input, document map[string]any) error {
+	missing := factKeys().Missing(document)
 	switch skill := input.Skill; {
 	case skill.Schema != facts.Schema:
 		return refuse(http.StatusBadRequest, `"schema" must be %q; send a document as "skillvisa facts" prints it`, facts.Schema)
-	case !slices.Contains(tiers, skill.Tier):
-		return notOneOf("tier", tiers)
-	case !slices.Contains(actions, input.Request.Action):
-		return notOneOf("request.action", actions)
-	}
-	if key := missingKey(input.Skill); key != "" {
-		return refuse(http.StatusBadRequest, `the fact document lacks %q; send it whole, as "skillvisa facts" prints it`, key)
+	case len(missing) > 0:
+		return refuse(http.StatusBadRequest, `the fact document lacks %q; send it whole, as "skillvisa facts" prints it`, missing[0])
+	case skill.ID == "":
+		return refuse(http.StatusBadRequest, `"id" cannot be empty`)
+	case !slices.Contains(facts.Tiers(), skill.Tier):
+		return notOneOf("tier", facts.Tiers())
+	case !slices.Contains(decision.Actions(), input.Request.Action):
+		return notOneOf("request.action", decision.Actions())
 	}
 	return nil
-}
-
-// missingKey names a fact whose absence would read as "nothing wrong".
-func missingKey(skill *facts.Skill) string {
-	for _, fact := range []struct {
-		key     string
-		missing bool
-	}{
-		{"id", skill.ID == ""},
-		{"files", skill.Files == nil},
-		{"unpinned", skill.Unpinned == nil},
-		{"symlinks", skill.Symlinks == nil},
-		{"shadowing", skill.Shadowing.Shadows == nil},
-		{"manifest", skill.Manifest.EnvVars == nil},
-		{"observed", skill.Observed == nil},
-		{"pins", skill.Pins == nil},
-		{"signatures", skill.Signatures == nil},
-		{"problems", skill.Problems == nil},
-		{"path", skill.Path == "" && len(skill.Files) > 0},
-		{"digest", skill.Digest == "" && len(skill.Files) > 0},
-	} {
-		if fact.missing {
-			return fact.key
-		}
-	}
-	return ""
 }
 
 func notOneOf(key string, values []string) error {
 	return refuse(http.StatusBadRequest, "%q must be one of %s", key, strings.Join(values, ", "))
 }
 
-// readBody decodes one JSON object. An unknown key is an error, as a misspelt one would be dropped unjudged.
-func readBody(r *http.Request, into any) error {
+// readBody decodes one JSON object into each target. An unknown key is an error, as a misspelt one would be dropped unjudged.
+func readBody(r *http.Request, targets ...any) error {
 	content, err := io.ReadAll(r.Body)
 	if limit, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", limit.Limit)
@@ -142,16 +123,18 @@ func readBody(r *http.Request, into any) error {
 		return refuse(http.StatusBadRequest, "cannot read the body: %v", err)
 	}
 	content, _ = textfile.Decode(content)
-	decoder := json.NewDecoder(bytes.NewReader(content))
-	decoder.DisallowUnknownFields()
-	decoder.UseNumber()
-	switch err := decoder.Decode(into); {
-	case errors.Is(err, io.EOF):
-		return refuse(http.StatusBadRequest, "the body must be a JSON object")
-	case err != nil:
-		return refuse(http.StatusBadRequest, "%v", textfile.JSONError("body", content, err))
-	case len(bytes.TrimSpace(content[decoder.InputOffset():])) > 0:
-		return refuse(http.StatusBadRequest, "the body must be one JSON object; send one request for each skill")
+	for _, into := range targets {
+		decoder := json.NewDecoder(bytes.NewReader(content))
+		decoder.DisallowUnknownFields()
+		decoder.UseNumber()
+		switch err := decoder.Decode(into); {
+		case errors.Is(err, io.EOF):
+			return refuse(http.StatusBadRequest, "the body must be a JSON object")
+		case err != nil:
+			return refuse(http.StatusBadRequest, "%v", textfile.JSONError("body", content, err))
+		case len(bytes.TrimSpace(content[decoder.InputOffset():])) > 0:
+			return refuse(http.StatusBadRequest, "the body must be one JSON object; send one request for each skill")
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,17 +20,21 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skillvisa/skillvisa/audit"
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-const (
-	token = "0123456789abcdef"
+const token = "0123456789abcdef"
 
-	goodFacts = `{"schema":"skillvisa.facts/v1","id":"good","path":"/s","tier":"project","digest":"sha256:1","files":[{"path":"SKILL.md"}],
-	"unpinned":[],"symlinks":[],"shadowing":{"shadows":[]},"manifest":{"env_vars":[]},"observed":[],"pins":[],"signatures":[],"problems":[]}`
-)
+var goodFacts = func() string {
+	skill := facts.Skill{Schema: facts.Schema, ID: "good", Path: "/s", Tier: facts.TierProject, Digest: "sha256:1"}
+	jsonutil.Fill(&skill)
+	text, _ := json.Marshal(skill)
+	return string(text)
+}()
 
 // fakeGate allows the skill named good. Its digest is the content of the file that it was loaded from.
 type fakeGate struct {
@@ -151,6 +157,8 @@ func TestAnswersAndTheirDescription(t *testing.T) {
 		{"/v1/decide", with("project", "trusted"), 400, "tier"},
 		{"/v1/decide", with(`,"problems":[]`, ""), 400, "problems"},
 		{"/v1/decide", with(`"digest":"sha256:1",`, ""), 400, "digest"},
+		{"/v1/decide", regexp.MustCompile(`"declared":{.*?},`).ReplaceAllString(goodFacts, ""), 400, "declared"},
+		{"/v1/decide", `{"skill":` + with(`"present":false,`, "") + `}`, 400, "declared.present"},
 		{"/v1/decide", goodFacts + "\n" + goodFacts, 400, "one JSON object"},
 		{"/v1/decide", `{}`, 400, "schema"},
 		{"/v1/decide", `null`, 400, "schema"},

@@ -13,6 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/suggest"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
@@ -20,7 +21,7 @@ import (
 
 // decoder fills structs from YAML, and words each mistake with its line, which yaml.v3's own decoder cannot.
 //
-// It reads these tags: json for the key; enum for the allowed words; need for a required key; shorthand for the
+// It reads these tags: json for the key; enum for the allowed words, or TIERS; need for a required key; shorthand for the
 // key that a bare value stands for. A field named Line gets the line, and a validate method has the last word.
 type decoder struct {
 	file string
@@ -89,7 +90,7 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, path string, tag re
 			into.Set(reflect.ValueOf(value))
 		}
 	default:
-		err = d.scalar(node, into, path, strings.Fields(tag.Get("enum")))
+		err = d.scalar(node, into, path, strings.Fields(strings.Replace(tag.Get("enum"), "TIERS", strings.Join(facts.Tiers(), " "), 1)))
 	}
 	if checked, ok := into.Addr().Interface().(interface{ validate() error }); ok && err == nil {
 		if err := checked.validate(); err != nil {

@@ -1,11 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/suggest"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -31,6 +33,34 @@ type Document struct {
 	Run      RunSettings     `json:"run"`
 	Commands CommandSettings `json:"commands"`
 	Data     map[string]any  `json:"data"`
+	// Needs and Shape are for the router.
+	Needs Needs `json:"needs"`
+	Shape Shape `json:"shape"`
+}
+
+// Shape is what a whole input looks like.
+type Shape struct {
+	Schema  string        `json:"schema"`
+	Tiers   []string      `json:"tiers"`
+	Actions []string      `json:"actions"`
+	Keys    jsonutil.Keys `json:"keys"`
+}
+
+// Needs holds the ids of rules by the fact, key and value that they need. The key may be "", and the value "*".
+type Needs map[string]map[string]map[string][]string
+
+// add takes a need as METADATA writes it: fact, fact.key or fact.key=value.
+func (n Needs) add(need, id string) {
+	path, value, _ := strings.Cut(need, "=")
+	fact, key, _ := strings.Cut(path, ".")
+	if n[fact] == nil {
+		n[fact] = map[string]map[string][]string{}
+	}
+	if n[fact][key] == nil {
+		n[fact][key] = map[string][]string{}
+	}
+	value = cmp.Or(value, "*")
+	n[fact][key][value] = append(n[fact][key][value], id)
 }
 
 // RuleState is what the router needs to know of a rule.
@@ -41,6 +71,7 @@ type RuleState struct {
 	Starts  string   `json:"starts"`
 	Observe bool     `json:"observe"`
 	Actions []string `json:"actions"`
+	Needs   []string `json:"needs"`
 	Remedy  string   `json:"remedy"`
 }
 
@@ -63,6 +94,8 @@ type Definition struct {
 	Layer *Layer
 	// Settings names the keys that the rule enforces. It applies only if a layer gives one.
 	Settings []string
+	// Needs names facts of which a skill must have one for the router to ask the rule. Without any, it always asks.
+	Needs []string
 	// Final is true for a rule that nothing lifts.
 	Final bool
 	// Consent marks a rule that stands for the user's own say, which observe mode does not give.
@@ -104,6 +137,7 @@ func (c *Config) Apply(definitions []Definition, digest string) (*Effective, err
 	d := &e.Document
 	d.Profile, d.Locked, d.PolicyDigest, d.Run, d.Commands = c.Profile, c.Locked, digest, c.Run, c.Commands
 	d.Rules, d.Approvals = map[string]RuleState{}, map[string][]string{}
+	d.Needs, d.Shape = Needs{}, Shape{facts.Schema, facts.Tiers(), decision.Actions(), jsonutil.KeysOf[facts.Skill]()}
 	for _, approval := range c.Approvals {
 		d.Approvals[approval.Digest] = append(d.Approvals[approval.Digest], approval.ID)
 	}
@@ -116,7 +150,10 @@ func (c *Config) Apply(definitions []Definition, digest string) (*Effective, err
 		e.Rules = append(e.Rules, rule)
 		if group, name, _ := strings.Cut(id, "."); rule.Applies {
 			observe := observer != nil && !byID[id].Consent && c.whyProtected(byID[id], observer) == ""
-			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, rule.Remedy}
+			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, byID[id].Needs, rule.Remedy}
+			for _, need := range byID[id].Needs {
+				d.Needs.add(need, id)
+			}
 		}
 	}
 	d.Waivers = c.waivers(byID)

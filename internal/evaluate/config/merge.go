@@ -38,8 +38,8 @@ func (c *Config) merge() error {
 		c.Commands.merge(c, l)
 	}
 	for _, root := range c.flagRoots {
-		if !slices.Contains([]string{facts.TierBundled, facts.TierManaged, facts.TierProject, facts.TierUser, facts.TierExternal}, root.Tier) {
-			return fmt.Errorf("--root: %q is not a tier; choose one of bundled, managed, project, user, external", root.Tier)
+		if !slices.Contains(facts.Tiers(), root.Tier) {
+			return fmt.Errorf("--root: %q is not a tier; choose one of %s", root.Tier, strings.Join(facts.Tiers(), ", "))
 		}
 		if info, err := os.Stat(c.Abs(root.Path)); err != nil || !info.IsDir() {
 			return fmt.Errorf("--root: %s is not a folder", c.Abs(root.Path))

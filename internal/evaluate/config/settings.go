@@ -51,7 +51,7 @@ func (s *Settings) validate() error {
 
 // Limits are common restrictions that need no Rego. A list that is left out restricts nothing; an empty list of what is allowed allows nothing.
 type Limits struct {
-	AllowedTiers          []string `json:"allowed_tiers,omitzero" enum:"bundled managed project user external"`
+	AllowedTiers          []string `json:"allowed_tiers,omitzero" enum:"TIERS"`
 	AllowedRoots          []string `json:"allowed_roots,omitzero"`
 	AllowedHosts          []string `json:"allowed_hosts,omitzero"`
 	AllowedPrograms       []string `json:"allowed_programs,omitzero"`
@@ -116,7 +116,7 @@ type Binding struct {
 	Digest Digest `json:"digest"`
 	Signer string `json:"signer"`
 	Root   string `json:"root"`
-	Tier   string `json:"tier" enum:"bundled managed project user external"`
+	Tier   string `json:"tier" enum:"TIERS"`
 }
 
 func (b *Binding) validate() error {
@@ -160,7 +160,7 @@ func (g *Grant) validate() error {
 // Root gives a folder a tier.
 type Root struct {
 	Path string `json:"path" need:"true"`
-	Tier string `json:"tier" need:"true" enum:"bundled managed project user external"`
+	Tier string `json:"tier" need:"true" enum:"TIERS"`
 }
 
 // Signer is somebody whose signatures are trusted. Certificate, Key and TrustedRoot name files.

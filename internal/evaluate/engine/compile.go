@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,64 +11,70 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// maxStores bounds the stores kept for a server whose clients make up facts.
-const maxStores = 1024
+// maxPartial is how many evaluations it takes until compiling every rule is cheaper than asking each time which are wanted.
+const maxPartial = 16
+
+var (
+	routerPackage = []string{"skillvisa"}
+	routePackage  = []string{"skillvisa", "route"}
+)
 
 // Engine evaluates a Program. It is safe for concurrent use.
 //
-// It first compiles just the rules that its first input needs, since most processes decide once.
+// Most processes decide once, so it first compiles just the rules that the router wants for its first input.
 // If another input needs more, it compiles everything.
 type Engine struct {
 	program *Program
 	prints  bool
-	// config is data.config, and ids the rules that apply, in order.
-	config ast.Object
-	ids    []string
-	// asksAll is true if a layer's Rego could tell that rules were left out.
-	asksAll bool
+	store   storage.Store
 
 	mu       sync.Mutex
 	compiler *ast.Compiler
-	compiled map[string]bool
-	decided  bool
-	// stores holds a data tree for each set of rules that has been asked.
-	stores map[string]storage.Store
+	// pending holds the modules that the compiler lacks.
+	pending     []*module
+	evaluations int
 }
 
 // Compile checks the layers' Rego and prepares for evaluation. With prints, print() calls are kept for Trace.
 func (p *Program) Compile(prints bool) (*Engine, error) {
-	e := &Engine{program: p, prints: prints, config: toTerm(reflect.ValueOf(p.Document)).Value.(ast.Object), stores: map[string]storage.Store{}}
-	for _, rule := range p.Rules {
-		if rule.Applies {
-			e.ids = append(e.ids, rule.ID)
-		}
-	}
+	document := p.Document
+	// Input that inputTerm made from a Go value has every key, so the router need not look for each.
+	document.Shape.Keys = nil
+	data := dataOf(document)
+	e := &Engine{program: p, prints: prints, store: inmem.NewFromASTObject(data)}
 	// The project's tests check the built-in rules. So without other Rego, compiling can go on while skills are read.
 	if !slices.ContainsFunc(p.modules, func(m *module) bool { return m.layer != nil }) {
 		e.mu.Lock()
 		go func() {
 			defer e.mu.Unlock()
 			// A failure would recur, and be returned, at the first decision.
-			_ = e.compile(trustingCompiler(), e.alwaysAsked())
+			_ = e.warmUp(trustingCompiler())
 		}()
 		return e, nil
 	}
-	if err := checkReferences(p.modules, e.config); err != nil {
+	if err := checkReferences(p.modules, data.Get(ast.StringTerm("config")).Value.(ast.Object)); err != nil {
 		return nil, err
 	}
-	for _, m := range p.modules {
-		e.asksAll = e.asksAll || m.layer != nil && slices.ContainsFunc(m.reads, func(h dataRef) bool {
-			return overlap(h.path, []string{"config", "rules"}) || overlap(h.path, []string{"skillvisa", "decision"})
-		})
-	}
-	return e, e.compile(checkingCompiler(), e.alwaysAsked())
+	return e, e.warmUp(checkingCompiler())
 }
 
-func (e *Engine) alwaysAsked() []string {
-	return e.ask(&decision.Input{Request: decision.Request{Action: decision.ActionLoad}}, ast.NewObject())
+// warmUp compiles what the load of an empty skill takes.
+func (e *Engine) warmUp(compiler *ast.Compiler) error {
+	if err := e.compile(trustingCompiler(), func(m *module) bool { return slices.Equal(m.Package, routePackage) }); err != nil {
+		return err
+	}
+	skill := &facts.Skill{Schema: facts.Schema, Path: "/", Tier: facts.TierExternal, Digest: "sha256:" + strings.Repeat("0", 64)}
+	jsonutil.Fill(skill)
+	wanted, err := e.wanted(context.Background(), inputTerm(&decision.Input{Skill: skill, Request: decision.Request{Action: decision.ActionLoad}}))
+	if err != nil {
+		return err
+	}
+	return e.compile(compiler, wanted)
 }
 
 // Program returns what was compiled.
@@ -89,20 +96,19 @@ func trustingCompiler() *ast.Compiler {
 	)
 }
 
-// ask lists the rules that could have a finding about an input.
-func (e *Engine) ask(input *decision.Input, skill ast.Value) []string {
-	if e.asksAll {
-		return e.ids
+// wanted picks the modules that a decision takes: the router, the layers' Rego, and the rules that the router will ask.
+func (e *Engine) wanted(ctx context.Context, input *ast.Term) (func(*module) bool, error) {
+	asked, err := e.query(ctx, e.compiler, input, nil, "skillvisa", "route", "asked")
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(slices.Clone(e.ids), func(id string) bool {
-		rule := e.program.Document.Rules[id]
-		return rule.Group == "command" != (input.Command != nil) ||
-			len(rule.Actions) > 0 && !slices.Contains(rule.Actions, input.Request.Action) || !mayFire(id, skill)
-	})
+	return func(m *module) bool {
+		return m.layer != nil || slices.Equal(m.Package, routerPackage) || asked.Value.(ast.Set).Contains(ast.StringTerm(m.ruleID()))
+	}, nil
 }
 
-// compile takes the router, the layers' Rego, the built-in rules with these ids, and all that those refer to.
-func (e *Engine) compile(compiler *ast.Compiler, ids []string) error {
+// compile takes some modules, and all that those refer to.
+func (e *Engine) compile(compiler *ast.Compiler, wanted func(*module) bool) error {
 	var modules []*module
 	rest := slices.Clone(e.program.modules)
 	take := func(wanted func(*module) bool) {
@@ -114,10 +120,10 @@ func (e *Engine) compile(compiler *ast.Compiler, ids []string) error {
 			return true
 		})
 	}
-	take(func(m *module) bool { return m.layer != nil || m.isRouter() || slices.Contains(ids, m.ruleID()) })
+	take(wanted)
 	for i := 0; i < len(modules); i++ {
-		for _, read := range modules[i].reads {
-			take(func(m *module) bool { return overlap(m.pkg, read.path) })
+		for _, path := range modules[i].References {
+			take(func(m *module) bool { return overlap(m.Package, path) })
 		}
 	}
 	parsed, err := parseAll(modules)
@@ -127,49 +133,31 @@ func (e *Engine) compile(compiler *ast.Compiler, ids []string) error {
 	if compiler.WithEnablePrintStatements(e.prints).Compile(parsed); compiler.Failed() {
 		return regoError(compiler.Errors)
 	}
-	e.compiler, e.compiled = compiler, map[string]bool{}
-	for _, m := range modules {
-		e.compiled[m.ruleID()] = true
-	}
+	e.compiler, e.pending = compiler, rest
 	return nil
 }
 
-// prepare returns a compiler that has the rules, and a data tree in which the router finds just those.
-func (e *Engine) prepare(ids []string) (*ast.Compiler, storage.Store, error) {
+// compilerFor returns a compiler that has every rule which the router will ask about an input.
+func (e *Engine) compilerFor(ctx context.Context, input *ast.Term) (_ *ast.Compiler, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.compiler == nil || slices.ContainsFunc(ids, func(id string) bool { return !e.compiled[id] }) {
-		wanted := ids
-		if e.decided {
-			wanted = e.ids
-		}
-		if err := e.compile(trustingCompiler(), wanted); err != nil {
-			return nil, nil, err
+	e.evaluations++
+	everything := func(*module) bool { return true }
+	wanted := everything
+	if e.compiler != nil && len(e.pending) > 0 && e.evaluations <= maxPartial {
+		if wanted, err = e.wanted(ctx, input); err != nil {
+			return nil, err
 		}
 	}
-	e.decided = true
-	key := strings.Join(ids, " ")
-	if e.stores[key] == nil {
-		if len(e.stores) == maxStores {
-			clear(e.stores)
+	if e.compiler == nil || slices.ContainsFunc(e.pending, wanted) {
+		if e.evaluations > 1 {
+			wanted = everything
 		}
-		e.stores[key] = e.storeFor(ids)
+		err = e.compile(trustingCompiler(), wanted)
 	}
-	return e.compiler, e.stores[key], nil
+	return e.compiler, err
 }
 
-func (e *Engine) storeFor(ids []string) storage.Store {
-	rulesKey := ast.StringTerm("rules")
-	rules, config := ast.NewObject(), ast.NewObject()
-	// The router speaks for integrity.incomplete when the input is malformed.
-	for _, id := range append([]string{"integrity.incomplete"}, ids...) {
-		rules.Insert(ast.StringTerm(id), e.config.Get(rulesKey).Get(ast.StringTerm(id)))
-	}
-	e.config.Foreach(config.Insert)
-	config.Insert(rulesKey, ast.NewTerm(rules))
-	return inmem.NewFromASTObject(ast.NewObject(ast.Item(ast.StringTerm("config"), ast.NewTerm(config))))
-}
-
-func (p *Program) data() ast.Object {
-	return ast.NewObject(ast.Item(ast.StringTerm("config"), toTerm(reflect.ValueOf(p.Document))))
+func dataOf(document any) ast.Object {
+	return ast.NewObject(ast.Item(ast.StringTerm("config"), toTerm(reflect.ValueOf(document))))
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -29,12 +29,12 @@ const (
 
 // Decide asks the router about one input.
 func (e *Engine) Decide(ctx context.Context, input *decision.Input) (decision.Decision, error) {
-	return e.decide(ctx, input, false, func(*topdown.Query) {})
+	return e.decide(ctx, input, nil)
 }
 
 // Granted returns the access that configuration grants to a skill.
 func (e *Engine) Granted(ctx context.Context, input *decision.Input) (access facts.Access, err error) {
-	result, err := e.eval(ctx, input, false, func(*topdown.Query) {}, "skillvisa", "lib", "granted")
+	result, err := e.eval(ctx, input, nil, "skillvisa", "lib", "granted")
 	if err == nil {
 		err = decodeValue(result.Value, &access)
 	}
@@ -54,35 +54,46 @@ func decodeValue(from ast.Value, into any) error {
 	return json.Unmarshal(encoded, into)
 }
 
-func (e *Engine) decide(ctx context.Context, input *decision.Input, askAll bool, prepare func(*topdown.Query)) (decision.Decision, error) {
-	result, err := e.eval(ctx, input, askAll, prepare, "skillvisa", "decision")
+func (e *Engine) decide(ctx context.Context, input *decision.Input, prepare func(*topdown.Query)) (decision.Decision, error) {
+	result, err := e.eval(ctx, input, prepare, "skillvisa", "decision")
 	if err != nil {
 		return decision.Decision{}, err
 	}
 	return e.readDecision(result)
 }
 
-func (e *Engine) eval(ctx context.Context, input *decision.Input, askAll bool, prepare func(*topdown.Query), path ...string) (*ast.Term, error) {
+func (e *Engine) eval(ctx context.Context, input *decision.Input, prepare func(*topdown.Query), path ...string) (*ast.Term, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	document := inputTerm(input)
+	compiler, err := e.compilerFor(ctx, document)
+	if err != nil {
+		return nil, err
+	}
+	return e.query(ctx, compiler, document, prepare, path...)
+}
+
+// inputTerm leaves out a skill that lacks a part, so that the router denies the input as it does any that is not whole.
+func inputTerm(input *decision.Input) *ast.Term {
+	document := *input
+	if input.Skill != nil && jsonutil.HasNil(reflect.ValueOf(input.Skill).Elem()) {
+		document.Skill, document.Command = nil, nil
+	}
+	return toTerm(reflect.ValueOf(document))
+}
+
+// query evaluates the rule at a path below data. prepare may be nil.
+func (e *Engine) query(ctx context.Context, compiler *ast.Compiler, input *ast.Term, prepare func(*topdown.Query), path ...string) (*ast.Term, error) {
 	ref := ast.Ref{ast.DefaultRootDocument}
 	for _, part := range path {
 		ref = append(ref, ast.InternedTerm(part))
 	}
-	document, ids := toTerm(reflect.ValueOf(input)), e.ids
-	if !askAll {
-		ids = e.ask(input, cmp.Or(document.Get(ast.InternedTerm("skill")), ast.InternedNullTerm).Value)
-	}
-	compiler, store, err := e.prepare(ids)
+	txn, err := e.store.NewTransaction(ctx, storage.TransactionParams{})
 	if err != nil {
 		return nil, err
 	}
-	txn, err := store.NewTransaction(ctx, storage.TransactionParams{})
-	if err != nil {
-		return nil, err
-	}
-	defer store.Abort(ctx, txn)
+	defer e.store.Abort(ctx, txn)
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -92,9 +103,11 @@ func (e *Engine) eval(ctx context.Context, input *decision.Input, askAll bool, p
 	defer time.AfterFunc(watchInterval, func() { watch(ctx, stop) }).Stop()
 
 	query := topdown.NewQuery(ast.NewBody(ast.Equality.Expr(ast.NewTerm(ref), ast.VarTerm("result")))).
-		WithCompiler(compiler).WithStore(store).WithTransaction(txn).WithInput(document).
+		WithCompiler(compiler).WithStore(e.store).WithTransaction(txn).WithInput(input).
 		WithStrictBuiltinErrors(true).WithCancel(cancel).WithMetrics(opametrics.NoOp())
-	prepare(query)
+	if prepare != nil {
+		prepare(query)
+	}
 	results, err := query.Run(ctx)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -13,7 +13,7 @@ import (
 
 // Export returns the Rego and the data, by their paths in an OPA bundle.
 func (p *Program) Export() (map[string][]byte, error) {
-	data, err := ast.JSON(p.data())
+	data, err := ast.JSON(dataOf(p.Document))
 	if err != nil {
 		return nil, err
 	}

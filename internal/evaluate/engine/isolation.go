@@ -33,7 +33,7 @@ func checkIsolation(modules []*module) error {
 			}
 			held = append(held, m.reads...)
 		}
-		held = append(held, dataRef{m.pkg, m.layer, m.declaration(), "defines", false})
+		held = append(held, dataRef{m.Package, m.layer, m.at(m.Line), "defines", false})
 	}
 	return nil
 }
@@ -58,7 +58,7 @@ func checkData(c *config.Config, modules []*module) error {
 }
 
 func checkPackage(m *module, held []dataRef) error {
-	where, path := at(m.declaration()), m.pkg
+	where, path := at(m.at(m.Line)), m.Package
 	if slices.Contains([]string{"skillvisa", "config", "system"}, path[0]) {
 		return fmt.Errorf("%s: packages under %s are reserved; put rules in rules.<group>.<name>, and helpers in a package such as lib.acme", where, path[0])
 	}

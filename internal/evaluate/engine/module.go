@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -22,11 +21,11 @@ type module struct {
 	name, path, text string
 	// layer is nil for built-in Rego.
 	layer *config.Layer
-	// pkg holds the parts of the package's name, and reads the parts of the data tree that the module refers to.
-	pkg   []string
+	outline
+	// reads is a layer's References, with their places.
 	reads []dataRef
 
-	// parsed is set by parse. Built-in modules are parsed only once they are needed.
+	// parsed is set by parse. A module that is in the index is parsed only once it is needed.
 	parsed *ast.Module
 	once   sync.Once
 	err    error
@@ -39,52 +38,34 @@ func modulesOf(layer *config.Layer, texts map[string]string) []*module {
 		if layer != nil {
 			m.path = layer.ModulePath(name)
 		} else {
-			m.scanImports()
+			m.outline = index()[textHash(m.text)]
 		}
 		modules = append(modules, m)
 	}
 	return modules
 }
 
-// scanImports relies on built-in Rego lying in a folder named for its package, and importing what it uses of other packages.
-func (m *module) scanImports() {
-	m.pkg = strings.Split(path.Dir(m.name), "/")
-	for line := range strings.Lines(m.text) {
-		if imported, ok := strings.CutPrefix(line, "import data."); ok {
-			m.reads = append(m.reads, dataRef{path: strings.Split(strings.Fields(imported)[0], ".")})
-		}
-	}
-}
-
 // ruleID returns the id of the rule that the module belongs to, or "" for a module of helpers.
 func (m *module) ruleID() string {
-	if len(m.pkg) == 3 && m.pkg[0] == "rules" && !strings.Contains(m.pkg[1]+m.pkg[2], ".") {
-		return m.pkg[1] + "." + m.pkg[2]
+	if len(m.Package) == 3 && m.Package[0] == "rules" && !strings.Contains(m.Package[1]+m.Package[2], ".") {
+		return m.Package[1] + "." + m.Package[2]
 	}
 	return ""
 }
 
-func (m *module) isRouter() bool { return m.layer == nil && len(m.pkg) == 1 }
-
-// declaration is the line of the module's package.
-func (m *module) declaration() *ast.Location {
-	if m.layer != nil {
-		return m.parsed.Package.Location
-	}
-	above, _, _ := strings.Cut(m.text, "\npackage ")
-	return &ast.Location{File: m.path, Row: strings.Count(above, "\n") + 2}
-}
+func (m *module) at(line int) *ast.Location { return &ast.Location{File: m.path, Row: line} }
 
 func (m *module) parse() error {
 	m.once.Do(func() {
-		options := ast.ParserOptions{Capabilities: capabilities(), ProcessAnnotation: m.layer != nil, RegoVersion: ast.RegoV1}
+		options := ast.ParserOptions{Capabilities: capabilities(), ProcessAnnotation: m.Package == nil, RegoVersion: ast.RegoV1}
 		switch m.parsed, m.err = ast.ParseModuleWithOpts(m.path, m.text, options); {
 		case m.err != nil:
 			m.err = regoError(m.err)
 		case m.parsed == nil:
 			m.err = fmt.Errorf("%s:1: the file is empty; start it with package rules.<group>.<name>, or remove it", m.path)
-		case m.layer != nil:
-			m.pkg, m.reads = groundPath(m.parsed.Package.Path), reads(m)
+		case m.Package == nil:
+			m.reads = reads(m)
+			m.outline = outlineOf(m.parsed, m.reads)
 		}
 	})
 	return m.err

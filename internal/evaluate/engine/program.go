@@ -23,16 +23,19 @@ type Program struct {
 
 // Load parses the Rego of a configuration, and refuses any that is misplaced or reaches into another layer's.
 func Load(c *config.Config) (*Program, error) {
-	builtin := policies.Modules()
+	return load(c, policies.Modules())
+}
+
+func load(c *config.Config, builtin map[string]string) (*Program, error) {
 	p := &Program{modules: modulesOf(nil, builtin), sources: map[string]*ast.Location{}}
 	var own []*module
 	for _, layer := range c.Layers {
 		own = append(own, modulesOf(layer, layer.Modules)...)
 	}
-	if _, err := parseAll(own); err != nil {
+	p.modules = append(p.modules, own...)
+	if _, err := parseAll(slices.DeleteFunc(slices.Clone(p.modules), func(m *module) bool { return m.Package != nil })); err != nil {
 		return nil, err
 	}
-	p.modules = append(p.modules, own...)
 	if err := checkIsolation(p.modules); err != nil {
 		return nil, err
 	}

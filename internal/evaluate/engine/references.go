@@ -47,11 +47,11 @@ func namesBelow(path []string, modules []*module, settings ast.Object) (names []
 		}
 	}
 	for _, m := range modules {
-		if !overlap(path, m.pkg) {
+		if !overlap(path, m.Package) {
 			continue
 		}
-		if len(m.pkg) > len(path) {
-			names = append(names, m.pkg[len(path)])
+		if len(m.Package) > len(path) {
+			names = append(names, m.Package[len(path)])
 			continue
 		}
 		if err := m.parse(); err != nil {
@@ -59,7 +59,7 @@ func namesBelow(path []string, modules []*module, settings ast.Object) (names []
 		}
 		for _, rule := range m.parsed.Rules {
 			head := rule.Head.Ref()
-			switch defined := slices.Concat(m.pkg, []string{head[0].String()}, groundPath(head)); {
+			switch defined := slices.Concat(m.Package, []string{head[0].String()}, groundPath(head)); {
 			case !overlap(path, defined):
 			case len(defined) <= len(path):
 				return nil, nil

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -35,10 +36,10 @@ func schemaOf(t reflect.Type) map[string]any {
 			return map[string]any{"type": "string", "format": "date-time"}
 		}
 		properties, required := map[string]any{}, []any{}
-		for _, field := range jsonFields(t) {
-			properties[field.name] = schemaOf(field.typ)
-			if !field.optional {
-				required = append(required, field.name)
+		for _, field := range jsonutil.Fields(t) {
+			properties[field.Name] = schemaOf(field.Type)
+			if !field.Optional {
+				required = append(required, field.Name)
 			}
 		}
 		return map[string]any{"type": "object", "properties": properties, "required": required}

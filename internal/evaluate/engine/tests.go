@@ -63,7 +63,7 @@ func (p *Program) runTests(ctx context.Context, tests []*module, underTest func(
 	if err != nil {
 		return nil, err
 	}
-	store, coverage := inmem.NewFromASTObject(p.data()), cover.New()
+	store, coverage := inmem.NewFromASTObject(dataOf(p.Document)), cover.New()
 	txn, err := store.NewTransaction(ctx)
 	if err != nil {
 		return nil, err

@@ -4,37 +4,12 @@ import (
 	"encoding/json"
 	"reflect"
 	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 )
-
-// jsonField is a struct field as encoding/json writes it.
-type jsonField struct {
-	name     string
-	key      *ast.Term
-	index    []int
-	optional bool
-	typ      reflect.Type
-}
-
-var fieldsByType sync.Map
-
-func jsonFields(t reflect.Type) []jsonField {
-	if known, ok := fieldsByType.Load(t); ok {
-		return known.([]jsonField)
-	}
-	var fields []jsonField
-	for _, field := range reflect.VisibleFields(t) {
-		if name, options, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			fields = append(fields, jsonField{name, ast.StringTerm(name), field.Index, strings.Contains(options, "omit"), field.Type})
-		}
-	}
-	fieldsByType.Store(t, fields)
-	return fields
-}
 
 // toTerm converts a value as JSON would, without the round trip through text. A nil list or map becomes an empty one.
 func toTerm(v reflect.Value) *ast.Term {
@@ -79,11 +54,11 @@ func structTerm(v reflect.Value) *ast.Term {
 	if v.Type() == reflect.TypeFor[time.Time]() {
 		return ast.StringTerm(v.Interface().(time.Time).Format(time.RFC3339Nano))
 	}
-	fields := jsonFields(v.Type())
+	fields := jsonutil.Fields(v.Type())
 	items := make([][2]*ast.Term, 0, len(fields))
 	for _, field := range fields {
-		if value := v.FieldByIndex(field.index); !field.optional || !value.IsZero() {
-			items = append(items, ast.Item(field.key, toTerm(value)))
+		if value := v.FieldByIndex(field.Index); !field.Optional || !value.IsZero() {
+			items = append(items, ast.Item(ast.InternedTerm(field.Name), toTerm(value)))
 		}
 	}
 	return ast.ObjectTerm(items...)

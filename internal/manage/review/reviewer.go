@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -34,7 +33,7 @@ type Subject struct {
 // Unread is the reason why the skill's digest does not pin it, or nil.
 func Unread(skill *facts.Skill) error {
 	for _, problem := range skill.Problems {
-		if !strings.HasPrefix(problem.Code, "manifest_") {
+		if !problem.InManifest() {
 			return fmt.Errorf("%s %s", filepath.Join(skill.Path, problem.File), problem.Message)
 		}
 	}

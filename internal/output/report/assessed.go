@@ -8,36 +8,47 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// assessedRules holds the rules that are asked in an audit.
-func assessedRules(rules []decision.Rule) map[string]bool {
-	assessed := map[string]bool{}
+func rulesByID(rules []decision.Rule) map[string]decision.Rule {
+	byID := map[string]decision.Rule{}
 	for _, rule := range rules {
-		assessed[rule.ID] = rule.Applies && judgesAudits(rule)
+		if rule.Assesses == nil {
+			rule.Assesses = assessedInOldAudits(rule.ID)
+		}
+		byID[rule.ID] = rule
 	}
-	return assessed
+	return byID
 }
 
-func judgesAudits(rule decision.Rule) bool {
-	return len(rule.Actions) == 0 || slices.Contains(rule.Actions, decision.ActionAudit)
+// assessedInOldAudits migrates audits that were saved before rules said what they assess. It never grows.
+func assessedInOldAudits(id string) []string {
+	if strings.HasPrefix(id, "signature.") {
+		return []string{"signatures"}
+	}
+	return map[string][]string{
+		"content.reported":        {"evidence"},
+		"integrity.modified":      {"pins.receipt"},
+		"integrity.lock_mismatch": {"pins.lock", "pins.wheel", "pins.apm"},
+		"integrity.weak_mismatch": {"pins.skills-cli", "pins.skills-cli-global", "pins.gh-skill"},
+	}[id]
 }
 
 // whyUnjudged says why a rule's silence about some copy of a skill proves nothing. It is empty for a pass.
-func whyUnjudged(rule decision.Rule, skill *Skill, assessed map[*Audit]map[string]bool) string {
+func whyUnjudged(id string, skill *Skill, rules map[*Audit]map[string]decision.Rule) string {
 	for _, c := range skill.Copies {
-		asked, known := assessed[c.Audit][rule.ID]
+		rule, known := rules[c.Audit][id]
 		switch {
 		case !known:
 			return "not in the audit's list of rules"
-		case !judgesAudits(rule):
+		case !rule.Judges(decision.ActionAudit):
 			return "not asked in an audit"
-		case !asked && rule.Level == "off":
+		case !rule.Applies && rule.Level == "off":
 			return "switched off"
-		case !asked:
+		case !rule.Applies:
 			return "not configured"
-		case !judgedWhole(c, assessed[c.Audit]):
+		case !judgedWhole(c, rules[c.Audit]):
 			return "not read or judged whole"
 		}
-		if lack := lacks(rule.ID, c.Facts); lack != "" {
+		if lack := lacks(rule.Assesses, c.Facts); lack != "" {
 			return lack
 		}
 	}
@@ -46,31 +57,31 @@ func whyUnjudged(rule decision.Rule, skill *Skill, assessed map[*Audit]map[strin
 
 // judgedWhole is false if the copy has no folder or was not read whole, or if policy failed on it,
 // which shows as a denial in the name of no rule.
-func judgedWhole(c Copy, assessed map[string]bool) bool {
+func judgedWhole(c Copy, rules map[string]decision.Rule) bool {
 	return c.Facts.Path != "" && !slices.ContainsFunc(c.Decision.Findings, func(finding decision.Finding) bool {
-		return finding.Rule == "integrity.incomplete" || finding.Level == decision.Deny && !assessed[finding.Rule]
+		return finding.Rule == "integrity.incomplete" || finding.Level == decision.Deny && !rules[finding.Rule].Applies
 	})
 }
 
-// lacks names what a built-in rule would check, if the skill does not have it.
+// lacks says what is missing if the skill has nothing that a rule assesses.
 // An unsigned skill has no broken signature, and is no evidence for signed components either.
-func lacks(rule string, skill *facts.Skill) string {
-	pinned := func(wanted func(source string) bool) bool {
-		return slices.ContainsFunc(skill.Pins, func(pin facts.Pin) bool {
-			return pin.Source != "approval" && pin.Status != "unverifiable" && wanted(pin.Source)
-		})
+func lacks(assesses []string, skill *facts.Skill) (lack string) {
+	for _, what := range assesses {
+		var has bool
+		switch fact, source, _ := strings.Cut(what, "."); fact {
+		case "signatures":
+			has, lack = len(skill.Signatures) > 0, "no signature to check"
+		case "evidence":
+			has, lack = len(skill.Evidence) > 0, "no other scanner's findings"
+		case "pins":
+			has = slices.ContainsFunc(skill.Pins, func(pin facts.Pin) bool { return pin.Source == source && pin.Status != "unverifiable" })
+			lack = "no record to compare with"
+		default:
+			lack = "assesses something that this version does not know"
+		}
+		if has {
+			return ""
+		}
 	}
-	isReceipt := func(source string) bool { return source == "receipt" }
-	isLock := func(source string) bool { return source == "lock" || source == "wheel" || source == "apm" }
-	switch {
-	case strings.HasPrefix(rule, "signature.") && len(skill.Signatures) == 0:
-		return "no signature to check"
-	case rule == "content.reported" && len(skill.Evidence) == 0:
-		return "no other scanner's findings"
-	case rule == "integrity.modified" && !pinned(isReceipt),
-		rule == "integrity.lock_mismatch" && !pinned(isLock),
-		rule == "integrity.weak_mismatch" && !pinned(func(source string) bool { return !isReceipt(source) && !isLock(source) }):
-		return "no record to compare with"
-	}
-	return ""
+	return lack
 }

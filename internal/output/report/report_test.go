@@ -209,6 +209,11 @@ func TestRuleWithNothingToCheckIsNoEvidence(t *testing.T) {
 			{ID: "integrity.lock_mismatch", Applies: true, Controls: []string{"CM-2"}},
 			{ID: "command.drift", Applies: true, Controls: []string{"CM-2"}},
 		}
+		want(t, "outcomes of an audit whose rules do not say what they assess", fmt.Sprint(outcomes(saved, "CM-14", "CM-2")), wanted)
+		saved.Policy.Rules = []decision.Rule{
+			{ID: "new.signed", Applies: true, Controls: []string{"CM-14"}, Assesses: []string{"signatures"}},
+			{ID: "new.locked", Applies: true, Controls: []string{"CM-2"}, Assesses: []string{"pins.apm", "pins.lock"}},
+		}
 		want(t, "outcomes", fmt.Sprint(outcomes(saved, "CM-14", "CM-2")), wanted)
 	}
 }

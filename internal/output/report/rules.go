@@ -78,10 +78,10 @@ func (inv *Inventory) Rules() []*RuleTally {
 		}
 	}
 	describe(inv.Policy.Rules...)
-	assessed := map[*Audit]map[string]bool{}
+	rules := map[*Audit]map[string]decision.Rule{}
 	for _, audit := range inv.Audits {
 		describe(audit.Policy.Rules...)
-		assessed[audit] = assessedRules(audit.Policy.Rules)
+		rules[audit] = rulesByID(audit.Policy.Rules)
 	}
 	for _, skill := range inv.Skills {
 		for _, c := range skill.Copies {
@@ -98,7 +98,7 @@ func (inv *Inventory) Rules() []*RuleTally {
 			if hit, found := hits[id]; found {
 				list := [...]*[]Hit{&tally.Failed, &tally.Warned, &tally.Waived}[OutcomeOf(hit.Finding)]
 				*list = append(*list, hit)
-			} else if reason := whyUnjudged(tally.Rule, skill, assessed); reason != "" {
+			} else if reason := whyUnjudged(id, skill, rules); reason != "" {
 				tally.NotAssessed++
 				tally.Reason = cmp.Or(tally.Reason, reason)
 			} else {

@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
-
-// expiringDays is how long before its end a waiver needs attention.
-const expiringDays = 30
 
 // Waiver is an exception as it stands at the time of the report.
 type Waiver struct {
@@ -27,7 +23,7 @@ type Waiver struct {
 func (w *Waiver) Expired() bool { return w.DaysLeft < 0 }
 
 // Expiring reports whether the waiver is open and ends soon.
-func (w *Waiver) Expiring() bool { return !w.Expired() && w.DaysLeft <= expiringDays }
+func (w *Waiver) Expiring() bool { return !w.Expired() && w.DaysLeft <= decision.ExpiringDays }
 
 // Remaining words the time left.
 func (w *Waiver) Remaining() string {
@@ -45,7 +41,7 @@ func (inv *Inventory) Waivers() []*Waiver {
 	waivers := map[decision.Waiver]*Waiver{}
 	find := func(waiver decision.Waiver) *Waiver {
 		if waivers[waiver] == nil {
-			waivers[waiver] = &Waiver{Waiver: waiver, DaysLeft: daysUntil(waiver.Expires, inv.Time)}
+			waivers[waiver] = &Waiver{Waiver: waiver, DaysLeft: waiver.DaysLeft(inv.Time)}
 		}
 		return waivers[waiver]
 	}
@@ -70,15 +66,6 @@ func (inv *Inventory) Waivers() []*Waiver {
 	return slices.SortedFunc(maps.Values(waivers), func(a, b *Waiver) int {
 		return cmp.Or(a.DaysLeft-b.DaysLeft, cmp.Compare(fmt.Sprint(a.Waiver), fmt.Sprint(b.Waiver)))
 	})
-}
-
-func daysUntil(date string, now time.Time) int {
-	const day = 24 * time.Hour
-	last, err := time.Parse(time.DateOnly, date)
-	if err != nil {
-		return -1
-	}
-	return int((last.Unix() - now.Truncate(day).Unix()) / int64(day.Seconds()))
 }
 
 // OpenWaivers counts the waivers that still hold.

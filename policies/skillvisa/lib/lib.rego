@@ -119,6 +119,9 @@ _grants contains grant if {
 	binds(grant)
 }
 
+# Whether a problem is only about what the manifest says. Any other means that the skill was not read whole.
+in_manifest(problem) if startswith(problem.code, "manifest_")
+
 # A host covers its subdomains.
 covers_host(allowed, host) if {
 	some name in allowed

@@ -71,7 +71,7 @@ func (p *page) VerdictBar() bar { return scaled(summaryBar("", p.Summary))[0] }
 
 // TierBars counts each skill under the tier of its worst copy.
 func (p *page) TierBars() []bar {
-	order := []string{facts.TierBundled, facts.TierManaged, facts.TierProject, facts.TierUser, facts.TierExternal}
+	order := facts.Tiers()
 	summaries := map[string]decision.Summary{}
 	for _, skill := range p.Skills {
 		summary := summaries[skill.Facts.Tier]

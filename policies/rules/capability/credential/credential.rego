@@ -5,6 +5,7 @@
 # custom:
 #   remedy: Check what the skill does with the credentials, and approve it if that is what it is for.
 #   controls: [AST01, AST03, AC-6]
+#   needs: [observed.capability=credential]
 package rules.capability.credential
 
 import data.skillvisa.lib

@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Check where that code comes from and approve the skill, or replace it with a plain call or import.
 #   controls: [AST08, SI-7]
+#   needs: [observed.capability=dynamic]
 package rules.capability.dynamic
 
 import data.skillvisa.lib

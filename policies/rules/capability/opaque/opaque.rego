@@ -7,6 +7,7 @@
 # custom:
 #   remedy: Review these files yourself and approve the skill, or replace them with source in Python, JavaScript or shell.
 #   controls: [AST08, SI-7]
+#   needs: [observed.capability=opaque]
 package rules.capability.opaque
 
 import data.skillvisa.lib

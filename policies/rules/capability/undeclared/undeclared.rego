@@ -7,6 +7,7 @@
 # custom:
 #   remedy: Remove the use, or declare it in the manifest. `skillvisa explain` suggests a whole declaration.
 #   controls: [AST03, AC-6, PO.5.2]
+#   needs: [observed]
 package rules.capability.undeclared
 
 import data.skillvisa.lib

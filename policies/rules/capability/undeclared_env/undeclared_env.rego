@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Check that the skill needs it, then declare it in the manifest, so that users see what they hand over.
 #   controls: [AST03, AC-6, PO.5.2]
+#   needs: [observed.capability=env]
 package rules.capability.undeclared_env
 
 import data.skillvisa.lib

@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Remove it from the declaration, unless a library or another program uses it on the skill's behalf.
 #   controls: [AST03, AC-6]
+#   needs: [declared.present]
 package rules.capability.unused
 
 import data.skillvisa.lib

@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Remove the characters. Where code needs them, write them as escapes.
 #   controls: [AST01, SI-7]
+#   needs: [observed.capability=hidden_text]
 package rules.content.hidden_text
 
 import data.skillvisa.observed

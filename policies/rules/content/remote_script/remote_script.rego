@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Ship the script in the skill, or download it to a file and check its hash before running it.
 #   controls: [AST02, AST05, SI-7]
+#   needs: [observed.capability=remote_script]
 package rules.content.remote_script
 
 import data.skillvisa.lib

@@ -5,6 +5,8 @@
 # custom:
 #   remedy: Look the rule up in that scanner's documentation.
 #   controls: [AST01, AST08]
+#   needs: [evidence]
+#   assesses: [evidence]
 package rules.content.reported
 
 warn contains {"msg": $"is reported by {tool} as {rule}: {first[2]}", "file": first[0], "line": first[1]} if {

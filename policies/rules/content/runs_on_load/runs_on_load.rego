@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Review what runs or is granted and approve the skill, or remove it. Narrow a grant, as in Bash(git status).
 #   controls: [AST01, AST03, CM-7(5)]
+#   needs: [observed.capability=on_load]
 package rules.content.runs_on_load
 
 import data.skillvisa.lib

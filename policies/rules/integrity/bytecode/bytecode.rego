@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Delete its __pycache__ folders, and set PYTHONDONTWRITEBYTECODE=1 to keep them away.
 #   controls: [AST02, SI-7]
+#   needs: [unpinned]
 package rules.integrity.bytecode
 
 import data.skillvisa.lib

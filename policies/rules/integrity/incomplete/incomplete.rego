@@ -7,13 +7,16 @@
 #   remedy: Make the named part readable, or remove it.
 #   controls: [AST02, AST08, SI-7]
 #   final: true
+#   needs: [problems]
 package rules.integrity.incomplete
+
+import data.skillvisa.lib
 
 deny contains {"msg": problem.message, "file": problem.file, "line": problem.line} if {
 	some problem in input.skill.problems
 
 	# Any problem that has no rule of its own lands here, so that a new kind fails closed.
-	not startswith(problem.code, "manifest_")
+	not lib.in_manifest(problem)
 	problem.code != "unsearched"
 }
 

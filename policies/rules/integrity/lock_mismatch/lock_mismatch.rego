@@ -6,6 +6,8 @@
 # custom:
 #   remedy: Get the skill and its lock again from their publisher. If you publish it, run skillvisa lock on the pack.
 #   controls: [AST02, AST07, CM-2, SI-7, SR-4(3), PW.4.4]
+#   needs: [pins.status=mismatch, pins.corrupt]
+#   assesses: [pins.lock, pins.wheel, pins.apm]
 package rules.integrity.lock_mismatch
 
 deny contains $"differs from {pin.file}: {pin.detail}" if {

@@ -6,6 +6,8 @@
 # custom:
 #   remedy: See the change with skillvisa diff. Then approve it, or undo it with skillvisa install --force.
 #   controls: [AST02, AST07, CM-3, SI-7, PW.4.4]
+#   needs: [pins.status=mismatch, pins.corrupt]
+#   assesses: [pins.receipt]
 package rules.integrity.modified
 
 import data.skillvisa.lib

@@ -4,6 +4,7 @@
 # custom:
 #   remedy: Replace each link with a copy of its target, and remove special files.
 #   controls: [AST02, SI-7, SR-4(3)]
+#   needs: [symlinks]
 package rules.integrity.symlink
 
 deny contains {"msg": _describe(link), "file": link.path} if {

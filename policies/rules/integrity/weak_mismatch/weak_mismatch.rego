@@ -6,6 +6,8 @@
 # custom:
 #   remedy: Compare the skill with its source and approve it, or install it again with skillvisa install.
 #   controls: [AST02, AST07, SI-7]
+#   needs: [pins.caveat, pins.corrupt]
+#   assesses: [pins.skills-cli, pins.skills-cli-global, pins.gh-skill]
 package rules.integrity.weak_mismatch
 
 import data.skillvisa.lib

@@ -4,6 +4,7 @@
 # custom:
 #   remedy: Add a constitution to manifest.yaml that says what the skill may and may not do with its secrets.
 #   controls: [AST04, AST09]
+#   needs: [declared.env]
 package rules.manifest.constitution
 
 import data.skillvisa.lib

@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Correct the manifest at the named line.
 #   controls: [AST04, AST10]
+#   needs: [problems]
 package rules.manifest.invalid
 
 import data.skillvisa.lib
@@ -22,7 +23,7 @@ warn contains _finding(problem) if {
 
 _problems contains problem if {
 	some problem in input.skill.problems
-	startswith(problem.code, "manifest_")
+	lib.in_manifest(problem)
 }
 
 _denied(problem) if {

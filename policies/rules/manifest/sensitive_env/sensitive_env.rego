@@ -4,6 +4,7 @@
 # custom:
 #   remedy: Check what the skill does with each, give it a key of least privilege, and approve it.
 #   controls: [AST03, AC-6, PO.5.2]
+#   needs: [declared.env]
 package rules.manifest.sensitive_env
 
 import data.skillvisa.lib

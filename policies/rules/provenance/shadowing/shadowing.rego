@@ -6,6 +6,7 @@
 # custom:
 #   remedy: Remove or rename one of the two. If the override is meant, approve this copy.
 #   controls: [AST02, SR-4, SR-11, PW.4.1]
+#   needs: [shadowing.shadows]
 package rules.provenance.shadowing
 
 import data.skillvisa.lib

@@ -7,6 +7,8 @@
 #   remedy: Get a freshly signed copy from the publisher, or read the skill and approve it.
 #   controls: [AST02, CM-14, SI-7(15), PW.4.4]
 #   settings: [signers]
+#   needs: [signatures.status=expired]
+#   assesses: [signatures]
 package rules.signature.expired
 
 warn contains {"file": signature.file, "msg": $"is from {signature.signer}, but {signature.reason}"} if {

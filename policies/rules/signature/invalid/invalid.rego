@@ -6,6 +6,8 @@
 # custom:
 #   remedy: Get the skill again from its publisher or, if it is yours, sign it again with skillvisa sign.
 #   controls: [AST01, AST02, CM-14, SI-7, SI-7(15), PS.2.1, PW.4.4]
+#   needs: [signatures.status=invalid, signatures.modified, signatures.missing, signatures.extra]
+#   assesses: [signatures]
 package rules.signature.invalid
 
 import data.skillvisa.lib

@@ -7,6 +7,7 @@
 #   remedy: Replace the skill with the one that its signer published under this name.
 #   controls: [AST01, AST02, CM-14, SI-7(15), SR-4, SR-11, PW.4.4]
 #   settings: [required_signers]
+#   assesses: [signatures]
 package rules.signature.required
 
 import data.skillvisa.lib

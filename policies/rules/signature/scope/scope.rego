@@ -5,6 +5,7 @@
 #   remedy: Restore the skill's own name, or add its id to that signer's skills in config.yaml.
 #   controls: [AST01, AST02, CM-14, SI-7(15), SR-4, PW.4.4]
 #   settings: [signers]
+#   assesses: [signatures]
 package rules.signature.scope
 
 import data.skillvisa.lib

@@ -6,6 +6,8 @@
 # custom:
 #   remedy: Remove those files, or read the skill and approve it.
 #   controls: [AST01, AST02, CM-14, SI-7, PW.4.4]
+#   needs: [signatures.uncovered]
+#   assesses: [signatures]
 package rules.signature.uncovered
 
 import data.skillvisa.lib

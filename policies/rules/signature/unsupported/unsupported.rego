@@ -6,6 +6,8 @@
 # custom:
 #   remedy: Ask the publisher for an OMS signature over whole files with SHA-256, or read the skill and approve it.
 #   controls: [AST02, CM-14, SI-7(15), PW.4.4]
+#   needs: [signatures.status=unsupported]
+#   assesses: [signatures]
 package rules.signature.unsupported
 
 warn contains {"file": signature.file, "msg": $"cannot be checked: {signature.reason}"} if {

@@ -4,6 +4,8 @@
 # custom:
 #   remedy: If you trust the publisher, add their root certificate, key or identity under signers in config.yaml.
 #   controls: [AST01, AST02, CM-14, SI-7(15), SR-4, PW.4.4]
+#   needs: [signatures.status=untrusted]
+#   assesses: [signatures]
 package rules.signature.untrusted
 
 warn contains {"file": signature.file, "msg": $"claims to be from {claim}, but {signature.reason}"} if {

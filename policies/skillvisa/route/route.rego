@@ -1,0 +1,88 @@
+# METADATA
+# description: The part of the router that chooses the rules. skillvisa asks it which rules to compile.
+package skillvisa.route
+
+# The ids of the rules to ask about the input.
+asked := {id |
+	some id in (_unconditional | triggered)
+	rule := data.config.rules[id]
+	rule.group != "command"
+	_concerns(rule.actions)
+} if {
+	subject == "skill"
+} else := {id |
+	some id, rule in data.config.rules
+	rule.group == "command"
+	_concerns(rule.actions)
+} if {
+	subject == "command"
+} else := {"provenance.unresolved"} if {
+	subject == "name"
+} else := {"integrity.incomplete"} if {
+	subject == "unsearched"
+} else := set()
+
+_concerns([])
+
+_concerns(actions) if input.request.action in actions
+
+_unconditional := {id | some id, rule in data.config.rules; not rule.needs[0]}
+
+# The rules of which the skill meets a need.
+triggered := {id |
+	some name, by_key in data.config.needs
+	fact := input.skill[name]
+	fact != []
+	some key, by_value in by_key
+	some value in _values(fact, key)
+	some id in by_value[value]
+}
+
+# The values that a fact or its items have under a key, and "*" if any of them is not empty.
+_values(fact, key) := {"*"} if {
+	key == ""
+} else := found | {"*" | found - {"", false, []} != set()} if {
+	found := {item[key] | some item in _items(fact)}
+}
+
+_items(value) := value if {
+	is_array(value)
+} else := [value]
+
+# What the input is about. It is undefined unless the input is whole.
+subject := "unsearched" if {
+	_whole_skill
+	input.skill.problems[0].code == "unsearched"
+} else := "skill" if {
+	_whole_skill
+	input.skill.path != ""
+	count(input.skill.digest) == 71
+} else := "name" if {
+	_whole_skill
+	input.skill.path == ""
+	input.skill.files == []
+	input.skill.problems[0].code == "unresolved"
+} else := "command" if {
+	not input.skill
+	input.request.action in data.config.shape.actions
+	input.command.executable != ""
+	is_array(input.command.arguments)
+}
+
+_whole_skill if {
+	not input.command
+	input.request.action in data.config.shape.actions
+	input.skill.schema == data.config.shape.schema
+	input.skill.tier in data.config.shape.tiers
+	_mistyped == set()
+}
+
+# The keys that are missing, or hold a value of another type.
+_mistyped contains key if {
+	data.config.shape.keys != {}
+
+	walk(input.skill, [path, value])
+	is_object(value)
+	some key, wanted in data.config.shape.keys[concat("", [$".{name}" | some name in path; is_string(name)])]
+	type_name(object.get(value, key, null)) != wanted
+}

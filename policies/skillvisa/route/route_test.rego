@@ -1,0 +1,31 @@
+package skillvisa.route_test
+
+import data.skillvisa.fixture
+import data.skillvisa.route
+
+_triggered(needs, patch) if {
+	route.triggered == {"acme.x"} with input as fixture.skill(patch) with data.config.needs as needs
+}
+
+test_list_must_have_an_item if {
+	_triggered({"unpinned": {"": {"*": ["acme.x"]}}}, {"unpinned": ["a"]})
+	not _triggered({"unpinned": {"": {"*": ["acme.x"]}}}, {})
+}
+
+test_key_must_not_be_empty if {
+	_triggered({"declared": {"env": {"*": ["acme.x"]}}}, {"declared": {"env": ["A"]}})
+	not _triggered({"declared": {"env": {"*": ["acme.x"]}}}, {})
+	not _triggered({"pins": {"corrupt": {"*": ["acme.x"]}}}, {"pins": [{"corrupt": false}]})
+}
+
+test_some_item_must_have_the_value if {
+	_triggered({"pins": {"status": {"mismatch": ["acme.x"]}}}, {"pins": [{"status": "match"}, {"status": "mismatch"}]})
+	not _triggered({"pins": {"status": {"mismatch": ["acme.x"]}}}, {"pins": [{"status": "match"}]})
+}
+
+test_rule_is_asked_only_if_a_need_is_met if {
+	not "manifest.sensitive_env" in route.asked with input as fixture.clean
+	"manifest.sensitive_env" in route.asked with input as fixture.skill({"declared": {"env": ["A"]}})
+}
+
+test_partial_input_meets_no_rule if route.asked == set() with input as json.remove(fixture.clean, ["skill/declared"])
