@@ -33,9 +33,10 @@ type Document struct {
 	Run      RunSettings     `json:"run"`
 	Commands CommandSettings `json:"commands"`
 	Data     map[string]any  `json:"data"`
-	// Needs and Shape are for the router.
-	Needs Needs `json:"needs"`
-	Shape Shape `json:"shape"`
+	// The rest is for the router. Conditional lists the rules that have needs.
+	Conditional []string `json:"conditional"`
+	Needs       Needs    `json:"needs"`
+	Shape       Shape    `json:"shape"`
 }
 
 // Shape is what a whole input looks like.
@@ -71,7 +72,6 @@ type RuleState struct {
 	Starts  string   `json:"starts"`
 	Observe bool     `json:"observe"`
 	Actions []string `json:"actions"`
-	Needs   []string `json:"needs"`
 	Remedy  string   `json:"remedy"`
 }
 
@@ -150,9 +150,12 @@ func (c *Config) Apply(definitions []Definition, digest string) (*Effective, err
 		e.Rules = append(e.Rules, rule)
 		if group, name, _ := strings.Cut(id, "."); rule.Applies {
 			observe := observer != nil && !byID[id].Consent && c.whyProtected(byID[id], observer) == ""
-			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, byID[id].Needs, rule.Remedy}
+			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, rule.Remedy}
 			for _, need := range byID[id].Needs {
 				d.Needs.add(need, id)
+			}
+			if len(byID[id].Needs) > 0 {
+				d.Conditional = append(d.Conditional, id)
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func pastNeeds(t *testing.T, program *Program, tests map[string]string) (past []
 	for id, inputs := range tracer.inputs {
 		for _, input := range inputs {
 			triggered := must(e.query(t.Context(), compiler, input, nil, "skillvisa", "route", "triggered"))
-			if len(program.Document.Rules[id].Needs) > 0 && !triggered.Value.(ast.Set).Contains(ast.StringTerm(id)) {
+			if slices.Contains(program.Document.Conditional, id) && !triggered.Value.(ast.Set).Contains(ast.StringTerm(id)) {
 				past = append(past, fmt.Sprintf("%s fires on a skill that meets none of the needs in its METADATA: %s", id, input))
 			}
 		}
@@ -115,8 +115,8 @@ func TestNoRuleFiresWithoutItsNeeds(t *testing.T) {
 	for _, message := range past {
 		t.Error(message)
 	}
-	for id, rule := range program.Document.Rules {
-		if len(rule.Needs) > 0 && len(fired[id]) == 0 {
+	for _, id := range program.Document.Conditional {
+		if len(fired[id]) == 0 {
 			t.Errorf("%s never fired in its tests", id)
 		}
 	}

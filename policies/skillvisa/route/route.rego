@@ -2,6 +2,8 @@
 # description: The part of the router that chooses the rules. skillvisa asks it which rules to compile.
 package skillvisa.route
 
+default asked := set()
+
 # The ids of the rules to ask about the input.
 asked := {id |
 	some id in (_unconditional | triggered)
@@ -20,16 +22,16 @@ asked := {id |
 	subject == "name"
 } else := {"integrity.incomplete"} if {
 	subject == "unsearched"
-} else := set()
+}
 
 _concerns([])
 
 _concerns(actions) if input.request.action in actions
 
-_unconditional := {id | some id, rule in data.config.rules; not rule.needs[0]}
+_unconditional := object.keys(object.remove(data.config.rules, data.config.conditional))
 
 # The rules of which the skill meets a need.
-triggered := {id |
+triggered contains id if {
 	some name, by_key in data.config.needs
 	fact := input.skill[name]
 	fact != []
