@@ -73,27 +73,18 @@ _leveled(id, level, result) := _softened(_finding(id, level, result)) if {
 } else := _softened(_finding(id, data.config.rules[id].level, result))
 
 _softened(finding) := object.union(finding, {"waived": true, "waiver": waivers[0]}) if {
-	waivers := [waiver |
-		some waiver in data.config.waivers
-		waiver.rule == finding.rule
-		waiver.expires >= _today
-		_covers(waiver)
-	]
+	route.subject == "skill"
+	waivers := lib.waivers(finding.rule)
 	waivers != []
 } else := finding if {
 	finding.level == "warn"
 } else := object.union(finding, {"level": "warn", "deferred": $"starts {starts}"}) if {
 	starts := data.config.rules[finding.rule].starts
 	starts != ""
-	starts > _today
+	starts > lib.today
 } else := object.union(finding, {"level": "warn", "deferred": "observe"}) if {
 	data.config.rules[finding.rule].observe
 } else := finding
-
-_covers(waiver) if {
-	route.subject == "skill"
-	lib.binds(waiver)
-}
 
 _finding(id, level, result) := {
 	"rule": id,
@@ -104,5 +95,3 @@ _finding(id, level, result) := {
 	"remedy": object.get(result, "remedy", object.get(data.config.rules, [id, "remedy"], "")),
 	"waived": false,
 }
-
-_today := time.format([time.parse_rfc3339_ns(input.request.time), "UTC", "2006-01-02"])

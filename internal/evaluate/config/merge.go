@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
@@ -73,20 +75,13 @@ func (c *Config) tighten(l *Layer) {
 	c.shared.Revoked = append(c.shared.Revoked, l.Settings.Revoked...)
 	c.shared.RequiredSigners = append(c.shared.RequiredSigners, l.Settings.RequiredSigners...)
 
-	if !slices.ContainsFunc(limitKeys(), l.Sets) {
+	if !slices.ContainsFunc(jsonutil.Fields(reflect.TypeFor[Limits]()), func(key jsonutil.Field) bool { return l.Sets(key.Name) }) {
 		return
 	}
 	limits := l.Settings.Limits
 	limits.AllowedRoots = mapped(limits.AllowedRoots, func(path string) string { return c.Resolve(l, path) })
 	limits.AllowedHosts = mapped(limits.AllowedHosts, func(host string) string { return strings.TrimPrefix(strings.ToLower(host), "*.") })
 	c.shared.Limits = append(c.shared.Limits, LayerLimits{Layer: l.Name(), Limits: limits})
-}
-
-func limitKeys() []string {
-	return []string{
-		"allowed_tiers", "allowed_roots", "allowed_hosts", "allowed_programs", "allowed_licenses",
-		"forbidden_env", "forbidden_requirements", "required_clauses",
-	}
 }
 
 // mapped keeps a nil list nil, which here means that it was not given.
