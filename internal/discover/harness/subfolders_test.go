@@ -16,7 +16,7 @@ func describe(skills []*Skill, top string) string {
 	var paths []string
 	for _, skill := range skills {
 		path := relative(skill.Path, top)
-		if IsStandIn(&facts.Skill{Problems: skill.Problems}) {
+		if (&facts.Skill{Problems: skill.Problems}).Unsearched() {
 			path += "?"
 		}
 		paths = append(paths, path)
