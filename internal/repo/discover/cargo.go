@@ -7,21 +7,12 @@ import (
 )
 
 func (s *Survey) readCargo(dir string) {
-	file := path.Join(dir, "Cargo.toml")
-	if !s.tree.has(file) {
-		return
-	}
-	workspace := tomlWorkspace(s.crates, "workspace", dir)
-	if SetAside(dir) && workspace == "" {
-		return
-	}
-	manifest := s.readTOML(file)
+	manifest, workspace := s.readTOMLManifest(path.Join(dir, "Cargo.toml"), "workspace", s.crates)
 	if manifest == nil {
 		return
 	}
-	s.crates[dir] = manifest
 	name := manifest.text("package.name")
-	s.register(file, name, workspace, "cargo")
+	s.register(manifest.file, name, workspace, "cargo")
 
 	evidence := manifest.evidence("package", name)
 	from := convention("cargo", "it is Cargo's command for a package")

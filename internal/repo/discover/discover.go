@@ -69,7 +69,7 @@ func Read(root string) (*Survey, error) {
 		s.readCargo(dir)
 		s.readGo(dir)
 	}
-	// These are told apart by what they run, so they come after all that they could call.
+	// Make targets and workflow steps are classed by what they run, so the manifests that they may call are read first.
 	for _, dir := range files.folders {
 		s.readMake(dir)
 	}
@@ -169,10 +169,6 @@ func oneOf(word, spaceSeparated string) bool {
 		}
 	}
 	return false
-}
-
-func lineAt(text string, offset int) int {
-	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
 }
 
 // nearest returns the first of the space-separated names in dir or a folder above it, or "".

@@ -25,17 +25,12 @@ type makeProject struct {
 	// digests pin each file whole, since any line of a Makefile can change what a target runs.
 	digests []facts.CommandEvidence
 	// shells are the $(shell ...) calls that make may run as it reads, whatever the target.
-	shells []makeShell
+	shells []facts.CommandEvidence
 }
 
 type makeRule struct {
 	file string
 	makefile.Rule
-}
-
-type makeShell struct {
-	file string
-	makefile.Line
 }
 
 // makefile returns the file that make would read in dir. Make does not care whether git ignores it.
@@ -82,7 +77,7 @@ func (s *Survey) includeMake(project *makeProject, dir, file string) {
 	for _, statement := range parsed.Statements {
 		if strings.Contains(statement.Text, "shell") {
 			_, shells := project.variables.Expand(statement.Text)
-			project.shells = append(project.shells, makeShell{file, makefile.Line{Text: strings.Join(shells, "\n"), Number: statement.Number}})
+			project.shells = append(project.shells, facts.CommandEvidence{File: file, Line: statement.Number, Text: strings.Join(shells, "\n")})
 		}
 	}
 	for _, rule := range parsed.Rules {
@@ -190,7 +185,7 @@ func (t *tracer) make(at place, words []string) {
 		t.pin(project.digests...)
 		t.inherit(project.files...)
 		for _, shell := range project.shells {
-			t.text(place{dir: at.dir, file: shell.file, line: shell.Number}, shell.Text)
+			t.text(place{dir: at.dir, file: shell.File, line: shell.Line}, shell.Text)
 		}
 	}
 }

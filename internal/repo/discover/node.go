@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
 )
@@ -153,7 +151,9 @@ func (s *Survey) parsePackage(pkg *nodePackage) (ok bool) {
 	}
 	pkg.patterns = texts(patterns)
 	if file := s.tree.first(pkg.dir, "pnpm-workspace.yaml"); file != "" {
-		pkg.patterns = s.pnpmPatterns(file)
+		var workspace struct{ Packages []string }
+		s.readYAML(file, &workspace)
+		pkg.patterns = workspace.Packages
 	}
 
 	// The version is left out of the evidence, so that an upgrade is not drift.
@@ -208,11 +208,6 @@ func (s *Survey) findManagers(dir string, declared facts.CommandEvidence, versio
 	return []nodeManager{{name: "npm", install: "npm install"}}
 }
 
-func (s *Survey) pnpmPatterns(file string) []string {
-	text, _ := s.text(file)
-	var workspace struct{ Packages []string }
-	if err := yaml.Unmarshal([]byte(text), &workspace); err != nil {
-		s.yamlProblem(file, err)
-	}
-	return workspace.Packages
+func lineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
 }

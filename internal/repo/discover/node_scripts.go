@@ -56,7 +56,7 @@ func parseNodeCall(words []string) nodeCall {
 		}
 	}
 	if !call.explicit && (oneOf(call.script, "install i ci clean-install add update up upgrade") || program == "yarn" && len(call.rest) == 0 &&
-		!slices.Contains(words, "--version") && !slices.Contains(words, "-v")) {
+		!hasAny(words, "--version -v")) {
 		call.script, call.installs = "", true
 	}
 	if !call.explicit && program == "npm" && call.script == "t" {
@@ -187,7 +187,11 @@ func (t *tracer) npmSettings(dir string) {
 	if !t.survey.tree.has(file) {
 		return
 	}
-	for i, line := range strings.Split(t.read(file), "\n") {
+	text, ok := t.survey.text(file)
+	if !ok {
+		t.inherit(file)
+	}
+	for i, line := range strings.Split(text, "\n") {
 		key, value, _ := strings.Cut(line, "=")
 		if key = strings.TrimSpace(key); oneOf(key, "script-shell node-options include-workspace-root") {
 			t.pin(facts.CommandEvidence{File: file, Line: i + 1, Name: key, Text: strings.TrimSpace(value)})

@@ -31,6 +31,11 @@ func unversioned(word string) string {
 	return name
 }
 
+// hasAny reports whether a call has one of the space-separated words.
+func hasAny(words []string, wanted string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return oneOf(word, wanted) })
+}
+
 // operands are the words after the program that are not flags.
 func operands(words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
@@ -77,7 +82,7 @@ func wrapped(words []string) []string {
 		{"npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x, poetry run, pdm run, hatch run, pipenv run, pipx run, coverage run, uv run", 1,
 			"-p --package --python --with --group --only-group --no-group --extra --project --directory --env-file --source"},
 	} {
-		if !startsWith(words, wrapper.phrases) || program == "command" && (slices.Contains(words, "-v") || slices.Contains(words, "-V")) {
+		if !startsWith(words, wrapper.phrases) || program == "command" && hasAny(words, "-v -V") {
 			continue
 		}
 		for i := 1; i < len(words); i++ {
@@ -162,21 +167,18 @@ func capabilityOf(words []string) string {
 	if inner := wrapped(words); inner != nil {
 		return capabilityOf(inner)
 	}
-	has := func(flags string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return oneOf(word, flags) })
-	}
 	switch {
-	case has("--version --help"):
+	case hasAny(words, "--version --help"):
 		return ""
 	case startsWith(words, "go test, cargo test, cargo nextest run, gotestsum, pytest, unittest, tox, nox, hatch test, jest, vitest, mocha, bun test"),
-		programName(words[0]) == "node" && has("--test"):
-		if has("-short --lib tests/unit tests/unit/ test/unit") {
+		programName(words[0]) == "node" && hasAny(words, "--test"):
+		if hasAny(words, "-short --lib tests/unit tests/unit/ test/unit") {
 			return TestUnit
 		}
 		return TestAll
 	case startsWith(words, "go vet, golangci-lint run, staticcheck, cargo clippy, ruff check, flake8, pylint, pre-commit run, eslint, oxlint, biome lint, biome check, biome ci"):
 		return Lint
-	case startsWith(words, "cargo check, mypy, pyright, ty check"), startsWith(words, "tsc, vue-tsc") && has("--noEmit"):
+	case startsWith(words, "cargo check, mypy, pyright, ty check"), startsWith(words, "tsc, vue-tsc") && hasAny(words, "--noEmit"):
 		return Typecheck
 	case startsWith(words, "go build, cargo build, uv build, poetry build, pdm build, hatch build, build, tsc, vite build"):
 		return Build

@@ -21,22 +21,13 @@ type pythonProject struct {
 }
 
 func (s *Survey) readPython(dir string) {
-	file := path.Join(dir, "pyproject.toml")
-	if !s.tree.has(file) {
-		return
-	}
-	workspace := tomlWorkspace(s.pythons, "tool.uv.workspace", dir)
-	if SetAside(dir) && workspace == "" {
-		return
-	}
-	manifest := s.readTOML(file)
+	manifest, workspace := s.readTOMLManifest(path.Join(dir, "pyproject.toml"), "tool.uv.workspace", s.pythons)
 	if manifest == nil {
 		return
 	}
-	s.pythons[dir] = manifest
 	p := &pythonProject{tomlFile: manifest, survey: s, dir: dir}
 	p.findManager(cmp.Or(workspace, dir))
-	s.register(file, cmp.Or(p.text("project.name"), p.text("tool.poetry.name")), workspace, p.manager)
+	s.register(p.file, cmp.Or(p.text("project.name"), p.text("tool.poetry.name")), workspace, p.manager)
 	if workspace == "" {
 		p.offerInstall()
 	}

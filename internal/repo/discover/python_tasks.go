@@ -7,20 +7,16 @@ import (
 	"strings"
 )
 
-// taskRunner is a program that runs the tasks in a table of pyproject.toml.
-type taskRunner struct{ invocation, table, distribution string }
-
-func taskRunners() []taskRunner {
-	return []taskRunner{
-		{"poe", "tool.poe.tasks", "poethepoet"},
-		{"task", "tool.taskipy.tasks", "taskipy"},
-		{"pdm run", "tool.pdm.scripts", ""},
-		{"hatch run", "tool.hatch.envs.default.scripts", ""},
-	}
+// taskRunners are the programs that run the tasks in a table of pyproject.toml.
+var taskRunners = []struct{ invocation, table, distribution string }{
+	{"poe", "tool.poe.tasks", "poethepoet"},
+	{"task", "tool.taskipy.tasks", "taskipy"},
+	{"pdm run", "tool.pdm.scripts", ""},
+	{"hatch run", "tool.hatch.envs.default.scripts", ""},
 }
 
 func (p *pythonProject) offerTasks() {
-	for _, runner := range taskRunners() {
+	for _, runner := range taskRunners {
 		for _, name := range p.keys(runner.table) {
 			capability, rank, known := byName(name)
 			if !known {
@@ -38,7 +34,7 @@ func (p *pythonProject) offerTasks() {
 // followTask pins the task that words name, and reports whether there is one.
 func (t *tracer) followTask(dir string, words []string) bool {
 	manifest := t.survey.pythons[dir]
-	for _, runner := range taskRunners() {
+	for _, runner := range taskRunners {
 		prefix := strings.Fields(runner.invocation)
 		if manifest != nil && len(words) > len(prefix) && slices.Equal(words[:len(prefix)], prefix) &&
 			t.task(manifest, runner.table, words[len(prefix)]) {

@@ -107,13 +107,22 @@ func (t *tomlFile) evidence(key, text string) facts.CommandEvidence {
 	return facts.CommandEvidence{File: t.file, Line: max(1, t.lines[located]), Name: key, Text: text}
 }
 
-// tomlWorkspace finds the folder above dir whose workspace table, in Cargo's and uv's form, lists dir.
-func tomlWorkspace(manifests map[string]*tomlFile, table, dir string) string {
+// readTOMLManifest reads a component's manifest into manifests, or returns nil if the file makes no component.
+// workspace is the folder above whose workspace table, in Cargo's and uv's form, lists the component.
+func (s *Survey) readTOMLManifest(file, table string, manifests map[string]*tomlFile) (manifest *tomlFile, workspace string) {
+	if !s.tree.has(file) {
+		return nil, ""
+	}
+	dir := path.Dir(file)
 	for _, folder := range repopath.Upward(path.Dir(dir)) {
 		if root := manifests[folder]; root != nil && listsMember(folder, texts(root.get(table+".members")), dir) &&
 			!listsMember(folder, texts(root.get(table+".exclude")), dir) {
-			return folder
+			workspace = folder
+			break
 		}
 	}
-	return ""
+	if workspace != "" || !SetAside(dir) {
+		manifests[dir] = s.readTOML(file)
+	}
+	return manifests[dir], workspace
 }

@@ -18,7 +18,8 @@ import (
 // maxCalls bounds the calls followed from one command.
 const maxCalls = 20_000
 
-// place is where a call stands. dir is its working folder, and empty if that is unknown or outside the repository.
+// place is the file and line of a call. dir is its working folder, and empty if that is unknown or outside the repository.
+// direct is true for the command itself, and false for what its scripts call.
 type place struct {
 	dir, file string
 	line      int
@@ -125,14 +126,6 @@ func (t *tracer) inherit(files ...string) {
 	}
 }
 
-func (t *tracer) read(file string) string {
-	text, ok := t.survey.text(file)
-	if !ok {
-		t.inherit(file)
-	}
-	return text
-}
-
 // text follows shell text that starts at a place.
 func (t *tracer) text(at place, text string) {
 	at.direct = false
@@ -208,7 +201,8 @@ func (t *tracer) scriptFile(at place, name string, forShell bool) {
 		return
 	}
 	if err != nil {
-		t.read(file)
+		t.survey.problem(file, 0, "cannot be read: "+err.Error())
+		t.inherit(file)
 		return
 	}
 	t.pin(wholeFile(file, text))

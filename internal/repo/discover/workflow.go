@@ -76,7 +76,13 @@ func names(value any) []string {
 	return texts(value)
 }
 
-func (s *Survey) yamlProblem(file string, err error) {
+// readYAML decodes a file into value, or records why it cannot.
+func (s *Survey) readYAML(file string, value any) (ok bool) {
+	text, _ := s.text(file)
+	err := yaml.Unmarshal([]byte(text), value)
+	if err == nil {
+		return true
+	}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
 		message, _, _ = strings.Cut(typeErr.Errors[0], " into ")
@@ -86,17 +92,13 @@ func (s *Survey) yamlProblem(file string, err error) {
 		_, message, _ = strings.Cut(message, ": ")
 	}
 	s.problem(file, line, "is not valid YAML of the expected form: "+message)
+	return false
 }
 
 func (s *Survey) readWorkflows() {
 	for _, file := range s.tree.glob(workflowFolder + "/*") {
-		if !oneOf(path.Ext(file), ".yml .yaml") {
-			continue
-		}
-		text, _ := s.text(file)
 		var flow workflow
-		if err := yaml.Unmarshal([]byte(text), &flow); err != nil {
-			s.yamlProblem(file, err)
+		if !oneOf(path.Ext(file), ".yml .yaml") || !s.readYAML(file, &flow) {
 			continue
 		}
 		if flow.lines() > maxWorkflowLines {
