@@ -14,58 +14,49 @@ import (
 	"github.com/skillvisa/skillvisa/internal/repo/render"
 )
 
-func (a *app) repoResolve(cmd *cobra.Command, query repo.Query, forPeople func(*terminal.Printer, *repo.Resolution)) error {
-	r, gate, err := a.gatedRepository()
-	if err != nil {
-		return err
+// repoResolving completes a command that resolves the capability in its argument, and shows the result.
+func (a *app) repoResolving(forPeople func(*terminal.Printer, *repo.Resolution), cmd *cobra.Command) *cobra.Command {
+	var query repo.Query
+	addRepoQueryFlags(cmd, &query)
+	cmd.Args, cmd.ValidArgs = cobra.ExactArgs(1), discover.Capabilities()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r, gate, err := a.gatedRepository()
+		if err != nil {
+			return err
+		}
+		query.Capability = args[0]
+		resolution, err := r.Resolve(cmd.Context(), gate.Decide, query)
+		if err != nil {
+			return err
+		}
+		err = a.show(resolution, func(p *terminal.Printer) { forPeople(p, resolution) })
+		if err == nil && resolution.Status != repo.Resolved {
+			return exit(exitNoAnswer, nil)
+		}
+		return cmp.Or(err, deniedIf(!resolution.Usable()))
 	}
-	resolution, err := r.Resolve(cmd.Context(), gate.Decide, query)
-	if err != nil {
-		return err
-	}
-	err = a.show(resolution, func(p *terminal.Printer) { forPeople(p, resolution) })
-	if err == nil && resolution.Status != repo.Resolved {
-		return exit(exitNoAnswer, nil)
-	}
-	return cmp.Or(err, deniedIf(!resolution.Usable()))
+	return cmd
 }
 
 func repoResolveCommand(a *app) *cobra.Command {
-	var query repo.Query
-	cmd := &cobra.Command{
+	forPeople := func(p *terminal.Printer, resolution *repo.Resolution) {
+		render.Choice(p, a.printer(a.stderr), resolution)
+	}
+	return a.repoResolving(forPeople, &cobra.Command{
 		Use:   "resolve CAPABILITY",
 		Short: "Print the command for a capability",
 		Long: `Print the command for a capability, with its folder and the reason on standard error.
 Exits 1 if policy denies the command, and 2 if the capability is ambiguous or missing.`,
-		Example:   "  skillvisa repo resolve test.all\n  skillvisa repo resolve build --component apps/web --format json",
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: discover.Capabilities(),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			query.Capability = args[0]
-			return a.repoResolve(cmd, query, func(p *terminal.Printer, resolution *repo.Resolution) {
-				render.Choice(p, a.printer(a.stderr), resolution)
-			})
-		},
-	}
-	addRepoQueryFlags(cmd, &query)
-	return cmd
+		Example: "  skillvisa repo resolve test.all\n  skillvisa repo resolve build --component apps/web --format json",
+	})
 }
 
 func repoExplainCommand(a *app) *cobra.Command {
-	var query repo.Query
-	cmd := &cobra.Command{
-		Use:       "explain CAPABILITY",
-		Short:     "Show why a command was chosen, with its evidence and the alternatives",
-		Example:   "  skillvisa repo explain test.all\n  skillvisa repo explain lint --environment ci",
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: discover.Capabilities(),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			query.Capability = args[0]
-			return a.repoResolve(cmd, query, render.Explanation)
-		},
-	}
-	addRepoQueryFlags(cmd, &query)
-	return cmd
+	return a.repoResolving(render.Explanation, &cobra.Command{
+		Use:     "explain CAPABILITY",
+		Short:   "Show why a command was chosen, with its evidence and the alternatives",
+		Example: "  skillvisa repo explain test.all\n  skillvisa repo explain lint --environment ci",
+	})
 }
 
 func repoProfileCommand(a *app) *cobra.Command {

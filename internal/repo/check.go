@@ -26,9 +26,8 @@ type Check struct {
 	Problems []facts.Problem `json:"problems"`
 }
 
-// judge asks about a command as it stands, with no start in view.
-func (r *Repository) judge(ctx context.Context, judge Judge, entry *Entry) (Judged, error) {
-	command := r.Facts(entry)
+// audit asks about a command that is not about to be started.
+func (judge Judge) audit(ctx context.Context, command *facts.Command) (Judged, error) {
 	answer, err := judge(ctx, decision.Input{Command: command, Request: decision.Request{Action: decision.ActionAudit}})
 	return Judged{command, answer}, err
 }
@@ -40,7 +39,7 @@ func (r *Repository) Check(ctx context.Context, judge Judge) (*Check, error) {
 	}
 	check := &Check{Commands: []Judged{}, Problems: r.Survey.Problems}
 	for _, entry := range r.Entries {
-		judged, err := r.judge(ctx, judge, entry)
+		judged, err := judge.audit(ctx, r.Facts(entry))
 		if err != nil {
 			return nil, err
 		}
@@ -54,19 +53,4 @@ func (r *Repository) Check(ctx context.Context, judge Judge) (*Check, error) {
 	}
 	check.OK = check.Drifted+check.Denied+len(r.Unreadable()) == 0
 	return check, nil
-}
-
-// ResolveAll resolves each capability that a component provides itself.
-func (r *Repository) ResolveAll(ctx context.Context, judge Judge, within Query) ([]*Resolution, error) {
-	queries, err := r.Queries(within)
-	if err != nil {
-		return nil, err
-	}
-	resolutions := make([]*Resolution, len(queries))
-	for i, query := range queries {
-		if resolutions[i], err = r.Resolve(ctx, judge, query); err != nil {
-			return nil, err
-		}
-	}
-	return resolutions, nil
 }

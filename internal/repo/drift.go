@@ -14,12 +14,8 @@ import (
 
 func (r *Repository) compareWithLock() {
 	r.Entries = nil
-	var locked []*discover.Command
-	if r.Locked() {
-		locked = r.lock.Commands
-	}
 	seen := map[*discover.Command]bool{}
-	for _, pinned := range locked {
+	for _, pinned := range r.lock {
 		at, defined := slices.BinarySearchFunc(r.Survey.Commands, pinned, discover.Compare)
 		switch {
 		case pinned.Source == discover.SourceOverride:

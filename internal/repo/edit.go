@@ -56,10 +56,11 @@ func DescribeProblem(problem facts.Problem) string {
 }
 
 func (r *Repository) save(commands []*discover.Command) error {
+	commands = append([]*discover.Command{}, commands...) // Even an empty lock is not nil.
 	if err := writeLock(r.Root, commands); err != nil {
 		return err
 	}
-	r.lock = &lockDocument{lockVersion, commands}
+	r.lock = commands
 	r.compareWithLock()
 	return nil
 }
@@ -74,21 +75,14 @@ type Summary struct {
 
 // Summarise describes the lock that an edit has just written, with the choices that are still open.
 func (r *Repository) Summarise(changed []*Entry) (*Summary, error) {
-	summary := &Summary{File: filepath.Join(r.Root, filepath.FromSlash(LockFile)), Commands: len(r.lock.Commands), Changed: changed}
-	queries, err := r.Queries(Query{Environment: discover.Local})
-	if err != nil {
-		return nil, err
-	}
-	for _, query := range queries {
-		resolution, err := r.Choose(query)
-		if err != nil {
-			return nil, err
-		}
+	summary := &Summary{File: filepath.Join(r.Root, filepath.FromSlash(LockFile)), Commands: len(r.lock), Changed: changed}
+	resolutions, err := r.ChooseAll(Query{Environment: discover.Local})
+	for _, resolution := range resolutions {
 		if resolution.Status == Ambiguous {
 			summary.Ambiguous = append(summary.Ambiguous, resolution)
 		}
 	}
-	return summary, nil
+	return summary, err
 }
 
 // Choice is a team's command for a capability.
@@ -134,7 +128,7 @@ func (r *Repository) Override(choice Choice) (*discover.Command, error) {
 	}
 	commands := r.Survey.Commands
 	if r.Locked() {
-		commands = r.lock.Commands
+		commands = r.lock
 	} else if err := r.checkReadable(); err != nil {
 		return nil, err
 	}
@@ -161,8 +155,8 @@ func (r *Repository) RemoveOverride(query Query) error {
 	if err != nil {
 		return err
 	}
-	kept := withoutOverride(r.lock.Commands, target)
-	if len(kept) == len(r.lock.Commands) {
+	kept := withoutOverride(r.lock, target)
+	if len(kept) == len(r.lock) {
 		return fmt.Errorf("there is no %s override of %s in %s", target.environment, target.capability, describeComponent(target.component))
 	}
 	return r.save(kept)

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
@@ -33,7 +32,7 @@ type lockDocument struct {
 }
 
 // readLock returns nil if the repository has no lock.
-func readLock(root string) (*lockDocument, error) {
+func readLock(root string) ([]*discover.Command, error) {
 	file, err := repopath.Real(root, LockFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -45,14 +44,14 @@ func readLock(root string) (*lockDocument, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := parseLock(content)
+	commands, err := parseLock(content)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nCorrect the file. To start again without its overrides, delete it and run: skillvisa repo init", err)
 	}
-	return document, nil
+	return commands, nil
 }
 
-func parseLock(content []byte) (*lockDocument, error) {
+func parseLock(content []byte) ([]*discover.Command, error) {
 	// The version is read alone first, since a later one may have other keys.
 	var header struct{ Version int }
 	if err := json.Unmarshal(content, &header); err != nil {
@@ -83,7 +82,7 @@ func parseLock(content []byte) (*lockDocument, error) {
 			return nil, fmt.Errorf("%s: commands[%d]: %w", LockFile, i, err)
 		}
 	}
-	return &document, nil
+	return document.Commands, nil
 }
 
 // validate checks a command that a person or a lock gave, and puts it in its usual form.
@@ -108,14 +107,10 @@ func validate(command *discover.Command) (err error) {
 			return fmt.Errorf("executable %w", err)
 		}
 	}
-	effects := &command.Effects
-	if scopes := slices.Concat(effects.Read, effects.Write); slices.ContainsFunc(scopes, func(scope string) bool { return scope != "project" }) {
+	if scopes := slices.Concat(command.Effects.Read, command.Effects.Write); slices.ContainsFunc(scopes, func(scope string) bool { return scope != "project" }) {
 		return fmt.Errorf(`effects may read and write only "project", not %q`, scopes)
 	}
-	for _, list := range []*[]string{&command.Arguments, &effects.Read, &effects.Write, &effects.Net, &effects.Exec, &effects.Env} {
-		*list = append([]string{}, *list...)
-	}
-	command.Evidence = append([]facts.CommandEvidence{}, command.Evidence...)
+	jsonutil.Fill(command)
 	return nil
 }
 
@@ -138,7 +133,7 @@ func writeLock(root string, commands []*discover.Command) error {
 	if _, err := repopath.Real(root, path.Dir(LockFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot write %s: %w", LockFile, err)
 	}
-	commands = append([]*discover.Command{}, commands...)
+	commands = slices.Clone(commands)
 	slices.SortStableFunc(commands, discover.Compare)
 	content, err := jsonutil.Encode(lockDocument{lockVersion, commands}, "", "  ")
 	if err != nil {

@@ -209,11 +209,11 @@ func TestBadOverridesAreRefused(t *testing.T) {
 func FuzzParseLock(f *testing.F) {
 	f.Add([]byte(content(f, "testdata", "v1/commands.lock.json")))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		document, err := parseLock(text)
+		commands, err := parseLock(text)
 		if err != nil {
 			return
 		}
-		for _, command := range document.Commands {
+		for _, command := range commands {
 			if slices.Contains(strings.Split(command.WorkingDirectory, "/"), "..") || command.Arguments == nil {
 				t.Errorf("accepted %+v", command)
 			}

@@ -26,7 +26,7 @@ func (r *Repository) rank(entries []*Entry) (best []*Entry, reason string) {
 		reason string
 	}{
 		{func(entry *Entry, _ []*Entry) bool { return entry.Source == discover.SourceOverride }, ""},
-		// It may have been the choice, so its loss must surface as drift, not as a quiet change of command.
+		// A locked command that the files no longer define still wins, so that its loss shows as drift and not as a quiet change of command.
 		{func(entry *Entry, _ []*Entry) bool { return entry.undefined }, ""},
 		{func(entry *Entry, rivals []*Entry) bool { return !slices.ContainsFunc(rivals, entry.outrankedBy) }, ", which outranks the other commands"},
 		{func(entry *Entry, rivals []*Entry) bool { return !slices.ContainsFunc(rivals, entry.runBy) }, ", and it runs the other command"},
@@ -40,7 +40,7 @@ func (r *Repository) rank(entries []*Entry) (best []*Entry, reason string) {
 	return entries, entries[0].why() + reason
 }
 
-// outrankedBy compares within a family. A Makefile serves every family, so it also meets their conventions.
+// outrankedBy compares commands of one toolchain. A Makefile can drive any toolchain, so it is also compared with their defaults and guesses.
 func (e *Entry) outrankedBy(rival *Entry) bool {
 	if rival.Origin.Rank >= e.Origin.Rank {
 		return false

@@ -28,7 +28,8 @@ type Repository struct {
 	// Entries holds each command that the files or the lock give.
 	Entries []*Entry
 
-	lock *lockDocument
+	// lock holds the pinned commands. It is nil only if there is no lock.
+	lock []*discover.Command
 }
 
 // Entry is a command, and how it differs from the lock.

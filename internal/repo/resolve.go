@@ -41,6 +41,9 @@ type Resolution struct {
 	// Alternatives are the tied commands, or those that were passed over.
 	Alternatives []Alternative `json:"alternatives"`
 
+	// Query is the question that this answers.
+	Query Query `json:"-"`
+
 	entry *Entry
 }
 
@@ -57,31 +60,50 @@ func (r *Resolution) Usable() bool { return r.Decision != nil && r.Decision.Allo
 // Resolve chooses a command, and asks policy about it.
 func (r *Repository) Resolve(ctx context.Context, judge Judge, query Query) (*Resolution, error) {
 	resolution, err := r.Choose(query)
-	if err != nil || resolution.Status != Resolved {
-		return resolution, err
+	if err != nil {
+		return nil, err
 	}
-	judged, err := r.judge(ctx, judge, resolution.entry)
-	resolution.Decision = &judged.Decision
-	return resolution, err
+	return resolution, r.decide(ctx, judge, resolution)
 }
 
-// Queries lists each capability that a component provides itself, in the order in which they would be run.
+// ResolveAll is Resolve for all that ChooseAll lists.
+func (r *Repository) ResolveAll(ctx context.Context, judge Judge, within Query) ([]*Resolution, error) {
+	resolutions, err := r.ChooseAll(within)
+	for _, resolution := range resolutions {
+		if err := r.decide(ctx, judge, resolution); err != nil {
+			return nil, err
+		}
+	}
+	return resolutions, err
+}
+
+// decide asks policy about the chosen command, if there is one.
+func (r *Repository) decide(ctx context.Context, judge Judge, resolution *Resolution) error {
+	if resolution.Status != Resolved {
+		return nil
+	}
+	judged, err := judge.audit(ctx, resolution.Command)
+	resolution.Decision = &judged.Decision
+	return err
+}
+
+// ChooseAll chooses for each capability that a component provides itself, in the order in which they would be run.
 // A query with a component or an environment narrows the list.
-func (r *Repository) Queries(within Query) ([]Query, error) {
-	within.Capability = discover.Build
+func (r *Repository) ChooseAll(within Query) ([]*Resolution, error) {
+	within.Capability = discover.Build // Any valid one will do, as only the rest is to be checked.
 	component, err := r.component(within)
 	if err != nil {
 		return nil, err
 	}
-	var queries []Query
+	var all []*Resolution
 	for _, entry := range r.Entries {
 		query := Query{entry.Capability, entry.Component, within.Environment}
 		if (within.Component == "" || entry.Component == component) && cmp.Or(within.Environment, entry.Environment) == entry.Environment &&
-			(len(queries) == 0 || queries[len(queries)-1] != query) {
-			queries = append(queries, query)
+			(len(all) == 0 || all[len(all)-1].Query != query) {
+			all = append(all, r.choose(query, entry.Component))
 		}
 	}
-	return queries, nil
+	return all, nil
 }
 
 // Choose is Resolve without policy, for a caller that will ask about a run.
@@ -90,7 +112,12 @@ func (r *Repository) Choose(query Query) (*Resolution, error) {
 	if err != nil {
 		return nil, err
 	}
-	resolution := &Resolution{Capability: query.Capability, Component: start, Status: Missing, Alternatives: []Alternative{}}
+	return r.choose(query, start), nil
+}
+
+// choose answers a query that has been checked, and whose component is the folder start.
+func (r *Repository) choose(query Query, start string) *Resolution {
+	resolution := &Resolution{Capability: query.Capability, Component: start, Status: Missing, Alternatives: []Alternative{}, Query: query}
 	environments := []string{discover.Local, discover.CI}
 	if query.Environment != "" {
 		environments = []string{query.Environment}
@@ -118,7 +145,7 @@ func (r *Repository) Choose(query Query) (*Resolution, error) {
 		}
 	}
 	r.noteOthers(resolution)
-	return resolution, nil
+	return resolution
 }
 
 // component checks a query, and returns the folder of the component that it is about.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,12 +42,7 @@ func Clean(stored string) (string, error) {
 
 // climbs also counts ".. ", since Windows drops the spaces at the end of a name.
 func climbs(cleaned string) bool {
-	for name := range strings.SplitSeq(cleaned, "/") {
-		if strings.TrimRight(name, " ") == ".." {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(cleaned, "/"), func(name string) bool { return strings.TrimRight(name, " ") == ".." })
 }
 
 // Real resolves root and a stored path below it through their links, and checks that one still holds the other.

@@ -38,10 +38,10 @@ func (o *Outcome) interrupted() bool {
 	return len(o.Runs) > 0 && o.Runs[len(o.Runs)-1].Interrupted
 }
 
-func passes(run process.Result) bool { return run.ExitCode == 0 && !run.Interrupted }
+func fails(run process.Result) bool { return run.ExitCode != 0 || run.Interrupted }
 
 func (o *Outcome) passCount() int {
-	return len(slices.DeleteFunc(slices.Clone(o.Runs), func(run process.Result) bool { return !passes(run) }))
+	return len(slices.DeleteFunc(slices.Clone(o.Runs), fails))
 }
 
 func (o *Outcome) meanTime() time.Duration {
@@ -57,7 +57,7 @@ func (o *Outcome) conclude(refusal error) {
 	if len(o.Runs) > 0 {
 		o.PassRate = float64(o.passCount()) / float64(len(o.Runs))
 	}
-	failed := slices.IndexFunc(o.Runs, func(run process.Result) bool { return !passes(run) })
+	failed := slices.IndexFunc(o.Runs, fails)
 	switch {
 	case failed >= 0:
 		o.Status, o.Reason = Failed, describeFailure(o.Runs[failed], o.Command)

@@ -23,17 +23,14 @@ type Report struct {
 
 // RunAll runs each component's resolved commands, installs first, and stops at an interruption.
 func (v *Verifier) RunAll(ctx context.Context, r *repo.Repository, within repo.Query, times int) (*Report, error) {
-	queries, err := r.Queries(within)
+	resolutions, err := r.ChooseAll(within)
 	if err != nil {
 		return nil, err
 	}
 	report := &Report{}
 	counts := map[string]*int{Passed: &report.Passed, Failed: &report.Failed, Declined: &report.Declined, Skipped: &report.Skipped}
-	for _, query := range queries {
-		resolution, err := r.Choose(query)
-		if err != nil {
-			return nil, err
-		}
+	for _, resolution := range resolutions {
+		query := resolution.Query
 		outcome := &Outcome{Capability: query.Capability, Component: query.Component, Command: resolution.Command, Status: Skipped}
 		if outcome.Reason = v.whySkipped(resolution, within); outcome.Reason == "" {
 			outcome = v.Run(ctx, r, query, times)
