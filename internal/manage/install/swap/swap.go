@@ -118,12 +118,9 @@ func Install(ctx context.Context, request Request) (outcome Outcome, err error) 
 // Remove deletes the skill and its receipt. Local edits are a *Conflict, unless force is set.
 func Remove(ctx context.Context, root, id string, force bool) error {
 	err := change(ctx, root, func(f folder) error {
-		present, err := f.inspect(id)
+		present, err := f.planRemoval(id, force)
 		if err != nil {
 			return err
-		}
-		if conflict := present.conflict(); conflict != nil && !force {
-			return conflict
 		}
 		var all []func() error
 		if present.listing != nil {
@@ -146,12 +143,17 @@ func Remove(ctx context.Context, root, id string, force bool) error {
 // CheckRemove gives the error that Remove would give for what is in the way, and removes nothing.
 func CheckRemove(ctx context.Context, root, id string, force bool) error {
 	return change(ctx, root, func(f folder) error {
-		present, err := f.inspect(id)
-		if err != nil || force {
-			return err
-		}
-		return present.conflict()
+		_, err := f.planRemoval(id, force)
+		return err
 	})
+}
+
+func (f folder) planRemoval(id string, force bool) (*occupant, error) {
+	present, err := f.inspect(id)
+	if err != nil || force {
+		return present, err
+	}
+	return present, present.conflict()
 }
 
 func steps(all ...func() error) error {
