@@ -36,43 +36,27 @@ type storedReceipt struct {
 	Format int `json:"skillvisa"`
 }
 
-func (s storedReceipt) hash() string { return s.Digest }
-
-// looseReceipt also reads an entry in which another tool uses our keys in other ways. It is slower.
-type looseReceipt struct{ storedReceipt }
-
-func (l *looseReceipt) UnmarshalJSON(content []byte) error {
-	if err := json.Unmarshal(content, &l.storedReceipt); l.Format == receiptFormat {
+// UnmarshalJSON takes only the digest and the time from another tool's entry, which may use our other keys in its own way.
+func (s *storedReceipt) UnmarshalJSON(content []byte) error {
+	type fields storedReceipt
+	if err := json.Unmarshal(content, (*fields)(s)); s.Format == receiptFormat {
 		return err
 	}
+	s.Receipt = Receipt{Digest: s.Digest, Installed: s.Installed}
 	return nil
-}
-
-func (s storedReceipt) receipt() Receipt {
-	if s.Format != receiptFormat {
-		s.Receipt = Receipt{Digest: s.Digest, Installed: s.Installed}
-	}
-	s.Digest = digestPrefix + s.Digest
-	return s.Receipt
 }
 
 // ReadReceipts maps each id in a receipt file to its install. A missing file holds none.
 // A corrupt file, or an id that climbs out of its folder, is an error.
 func ReadReceipts(path string) (map[string]Receipt, error) {
-	receipts := map[string]Receipt{}
-	stored, err := readSkills(path, storedReceipt.hash)
-	for id, entry := range stored {
-		receipts[id] = entry.receipt()
-	}
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		return receipts, nil
-	}
-	loose, err := readSkills(path, looseReceipt.hash)
-	if err != nil {
+	stored, err := readSkills(path, func(entry storedReceipt) string { return entry.Digest })
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for id, entry := range loose {
-		receipts[id] = entry.receipt()
+	receipts := map[string]Receipt{}
+	for id, entry := range stored {
+		entry.Digest = digestPrefix + entry.Digest
+		receipts[id] = entry.Receipt
 	}
 	return receipts, nil
 }

@@ -88,7 +88,7 @@ func (t *tree) compareAPM(pin facts.Pin, recorded map[string]string) facts.Pin {
 	present := t.listing.Hashes()
 	var unchecked []string
 	for name, hash := range recorded {
-		_, held := t.content(name)
+		_, held := t.held[name]
 		switch {
 		case present[name] == "" && hash == "":
 			// An entry without a hash may be a folder.

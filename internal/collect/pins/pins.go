@@ -36,7 +36,7 @@ const maxRecordBytes = 64 << 20
 // Records reads each record file at most once, so make one for each run. It is safe for concurrent use.
 type Records struct {
 	home, stateHome string
-	approvals       func() *approvalIndex
+	approvals       *approvalIndex
 
 	folders  memo[[]finder]
 	wheels   memo[*wheel]
@@ -49,10 +49,7 @@ func New(home, stateHome string, approvals []lock.Approval) *Records {
 	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
 		home = resolved
 	}
-	return &Records{
-		home: home, stateHome: stateHome,
-		approvals: sync.OnceValue(func() *approvalIndex { return indexApprovals(approvals) }),
-	}
+	return &Records{home: home, stateHome: stateHome, approvals: indexApprovals(approvals)}
 }
 
 // A record makes its pin once the skill has been read.
@@ -63,21 +60,22 @@ type finder func(below string) record
 
 // Check gathers the pins of one skill.
 type Check struct {
-	approvals *approvalIndex
-	records   []record
-	tree      *tree
+	records []record
+	tree    *tree
 }
 
 // Start finds the records of the skill at the real path. Records also lie beside the links that lead to it.
 func (r *Records) Start(path string, links ...string) *Check {
-	check := &Check{approvals: r.approvals()}
+	check := &Check{tree: &tree{path: path, approvals: r.approvals}}
 	places := append([]string{path}, links...)
 	for i, place := range places {
 		if !slices.Contains(places[:i], place) {
 			check.records = append(check.records, r.around(place)...)
 		}
 	}
-	check.tree = newTree(path, len(check.records) > 0 || len(check.approvals.byID) > 0)
+	if len(check.records) > 0 || len(r.approvals.byID) > 0 {
+		check.tree.held = map[string][]byte{}
+	}
 	return check
 }
 
@@ -111,16 +109,24 @@ func (r *Records) findersIn(dir string) []finder {
 }
 
 // See takes each file as lock.Read visits it.
-func (c *Check) See(file lock.File, content []byte) { c.tree.see(file, content) }
+func (c *Check) See(file lock.File, content []byte) {
+	if t := c.tree; t.held != nil && int64(len(content)) == file.Size && t.heldBytes+len(content) <= maxHeld {
+		t.held[file.Path] = slices.Clone(content)
+		t.heldBytes += len(content)
+	}
+}
 
 // Finish returns the pins, never nil. It reads the skill's ids and manifest. The Check is spent afterwards.
 func (c *Check) Finish(skill *facts.Skill, listing *lock.Listing) []facts.Pin {
-	defer c.tree.release()
-	c.tree.complete(skill, listing, c.approvals)
+	t := c.tree
+	t.skill, t.listing, t.unpinned = skill, listing, sync.OnceValue(t.readUnpinned)
+	if t.held != nil {
+		t.digest = listing.Digest()
+	}
 
 	pins := []facts.Pin{}
-	for _, record := range slices.Concat(c.records, c.approvals.records(skill, c.tree.digest), ghClaim(skill)) {
-		pin := record(c.tree)
+	for _, record := range slices.Concat(c.records, t.approvals.records(skill, t.digest), ghClaim(skill)) {
+		pin := record(t)
 		if len(listing.Gaps) > 0 && pin.Status != Unverifiable {
 			pin.Status, pin.Detail = Unverifiable, "the skill could not be read whole"
 			pin.Changes, pin.LineEndsOnly, pin.Caveat = lock.Changes{}, false, ""

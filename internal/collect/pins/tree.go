@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -18,62 +17,19 @@ import (
 // maxHeld bounds the content that is held for one skill's second hashes.
 const maxHeld = 64 << 20
 
-var arenas = sync.Pool{New: func() any { return new([]byte) }}
-
 // tree is a skill as it was read. It holds on to the content, since other tools hash files in
 // another order than they are read in, and since most second hashes only serve to explain a mismatch.
 type tree struct {
-	path  string
-	arena *[]byte
-	spans map[string][2]int
+	path string
+	// held has each file's whole content, as far as maxHeld allows. It is nil if no record needs it.
+	held      map[string][]byte
+	heldBytes int
 
 	skill     *facts.Skill
 	listing   *lock.Listing
 	digest    string
 	approvals *approvalIndex
 	unpinned  func() map[string][]byte
-}
-
-func newTree(path string, hold bool) *tree {
-	t := &tree{path: path}
-	if hold {
-		t.arena, t.spans = arenas.Get().(*[]byte), map[string][2]int{}
-		*t.arena = (*t.arena)[:0]
-	}
-	return t
-}
-
-func (t *tree) see(file lock.File, content []byte) {
-	if t.arena == nil || int64(len(content)) != file.Size || len(*t.arena)+len(content) > maxHeld {
-		return
-	}
-	start := len(*t.arena)
-	*t.arena = append(*t.arena, content...)
-	t.spans[file.Path] = [2]int{start, len(*t.arena)}
-}
-
-func (t *tree) complete(skill *facts.Skill, listing *lock.Listing, approvals *approvalIndex) {
-	t.skill, t.listing, t.approvals = skill, listing, approvals
-	t.unpinned = sync.OnceValue(t.readUnpinned)
-	if t.arena != nil {
-		t.digest = listing.Digest()
-	}
-}
-
-func (t *tree) release() {
-	if t.arena != nil {
-		arenas.Put(t.arena)
-		t.arena, t.spans = nil, nil
-	}
-}
-
-// content is a file's whole content, unless it was too large to hold.
-func (t *tree) content(path string) ([]byte, bool) {
-	span, ok := t.spans[path]
-	if !ok {
-		return nil, false
-	}
-	return (*t.arena)[span[0]:span[1]], true
 }
 
 // readUnpinned reads the files that our digest leaves out and other tools' hashes cover.
@@ -104,14 +60,14 @@ func (t *tree) readUnpinned() map[string][]byte {
 
 // converted hashes a text file as it would be with other line ends. Any other file keeps its hash.
 func (t *tree) converted(path, hash string, convert func([]byte) []byte) string {
-	if content, ok := t.content(path); ok && IsText(content) {
+	if content, ok := t.held[path]; ok && isText(content) {
 		return hashOf(convert(content))
 	}
 	return hash
 }
 
-// IsText reports whether content is UTF-8 without a NUL byte.
-func IsText(content []byte) bool { return bytes.IndexByte(content, 0) < 0 && utf8.Valid(content) }
+// isText reports whether content is UTF-8 without a NUL byte.
+func isText(content []byte) bool { return bytes.IndexByte(content, 0) < 0 && utf8.Valid(content) }
 
 func toLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 

@@ -31,7 +31,7 @@ type entry struct {
 func (t *tree) entries() ([]entry, bool) {
 	var entries []entry
 	for _, file := range t.listing.Files {
-		content, held := t.content(file.Path)
+		content, held := t.held[file.Path]
 		if !held {
 			return nil, false
 		}
@@ -58,7 +58,7 @@ func (t *tree) unpinnedEntries() []entry {
 func withLF(entries []entry) []entry {
 	converted := slices.Clone(entries)
 	for i, entry := range entries {
-		if IsText(entry.content) {
+		if isText(entry.content) {
 			converted[i].content = toLF(entry.content)
 		}
 	}

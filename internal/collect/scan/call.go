@@ -12,7 +12,7 @@ type call struct {
 	receiver value
 }
 
-// model says what calling something does, and returns what it gives.
+// model records the effects of calling a library function, and returns the values that the call may have.
 type model func(call) []value
 
 // library is what the scanner knows of a language's modules.
@@ -126,10 +126,7 @@ func (p *program) ownMember(name string) []value {
 	if p.python && (name == "config" || name == "credential") && p.isSkillware() {
 		return []value{reference("BaseSkill." + name)}
 	}
-	if values == nil {
-		return unknown()
-	}
-	return values
+	return orUnknown(values)
 }
 
 func (p *program) isSkillware() bool {

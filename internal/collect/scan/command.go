@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -124,20 +125,13 @@ func takesProgram(language format, arg string, short bool) bool {
 func (at site) interprets(language format, args []string, stdin input) {
 	source, text := findProgram(language, args)
 	if source == fromStdin {
-		text, at = stdin.text, stdin.at.or(at)
+		text, at = stdin.text, cmp.Or(stdin.at, at)
 	}
 	if host, ok := strings.CutPrefix(text, downloaded); ok {
 		at.runsDownload(hostOf(host))
 	} else if source != fromFile && text != "" {
 		at.seek(text).embedded(language, text)
 	}
-}
-
-func (at site) or(other site) site {
-	if at.code == nil {
-		return other
-	}
-	return at
 }
 
 // seek moves on to where text starts, if that is close.

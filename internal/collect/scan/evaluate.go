@@ -119,9 +119,7 @@ func (p *program) chain(start int, live bool) (values []value, next int) {
 		default:
 			return p.ended(values, start, i, live)
 		}
-		if len(values) == 0 {
-			values = unknown()
-		}
+		values = orUnknown(values)
 	}
 	return p.ended(values, start, i, live)
 }
@@ -135,6 +133,7 @@ func (p *program) spendOn(values []value) bool {
 	return p.spend(steps)
 }
 
+// ended returns the result of a chain, and records it if it is the whole environment.
 func (p *program) ended(values []value, start, end int, live bool) ([]value, int) {
 	for _, v := range values {
 		// A parameter that was given the environment counts where it was given.
@@ -195,10 +194,7 @@ func (p *program) strings(i int) (values []value, next int) {
 		case token.kind == tokenTemplate && p.next(i+1) <= p.pair(i):
 			part, _ = p.strings(i + 1)
 		case token.kind == tokenField:
-			if part = p.evaluate(i + 1); len(part) == 0 {
-				part = unknown()
-			}
-			part = p.eachText(part, unchanged)
+			part = p.eachText(p.evaluate(i+1), unchanged)
 		case i == start:
 			return unknown(), p.next(i)
 		default:

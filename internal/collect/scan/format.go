@@ -162,7 +162,7 @@ func binaryKind(extension string, content []byte) string {
 		return "binary"
 	case binaryByExtension(extension) != "":
 		return binaryByExtension(extension)
-	case startsWithAny(content, "PK\x03\x04") && slices.Contains([]string{".docx", ".xlsx", ".pptx", ".dotx", ".potx", ".odt", ".ods", ".odp"}, extension):
+	case startsWithAny(content, "PK\x03\x04") && listed(".docx .xlsx .pptx .dotx .potx .odt .ods .odp", extension):
 		return ""
 	case startsWithAny(content, "PK\x03\x04", "\x1f\x8b", "BZh", "\xfd7zXZ", "7z\xbc\xaf", "\x28\xb5\x2f\xfd", "Rar!"):
 		return "archive"

@@ -20,12 +20,7 @@ const (
 	rightToLeftOverride = '\u202e'
 )
 
-// findHiddenText reports tag characters, and direction controls that show text in another order than it has.
-func findHiddenText(rec *recorder, text []byte, format format) {
-	findTags(rec, text)
-	findReordering(rec, text, isScript(format) || format == formatOtherCode)
-}
-
+// findTags reports text written in Unicode tag characters, which people do not see and models read.
 func findTags(rec *recorder, text []byte) {
 	lines := lineCounter{text: text}
 	var flags []string
@@ -81,6 +76,7 @@ func flagCode(run string) (code string, ok bool) {
 	return code, ok && len(code) >= 3 && len(code) <= 6 && strings.Trim(code, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
 }
 
+// findReordering reports direction controls that show text in another order than it has.
 func findReordering(rec *recorder, text []byte, isCode bool) {
 	lines := lineCounter{text: text}
 	for offset := 0; ; {

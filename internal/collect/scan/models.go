@@ -59,10 +59,7 @@ func resolvesURL(base, reference int) model {
 }
 
 func readsVariable(c call) []value {
-	names := c.arg(0, "key")
-	if len(names) == 0 {
-		names = unknown()
-	}
+	names := orUnknown(c.arg(0, "key"))
 	for _, name := range names {
 		if c.live {
 			c.here().readsVariable(name.text)
@@ -74,11 +71,7 @@ func readsVariable(c call) []value {
 // requests takes a URL, which may be relative to that of the client, or an object that holds one.
 func requests(position int, keywords string) model {
 	return effect(func(c call) {
-		urls := c.arg(position, keywords)
-		if len(urls) == 0 {
-			urls = unknown()
-		}
-		for _, url := range urls {
+		for _, url := range orUnknown(c.arg(position, keywords)) {
 			if inner := c.entry(url, "url"); inner != nil {
 				url = inner[0]
 			}
@@ -131,11 +124,7 @@ func client(module string) model {
 // startsCommand takes a list of arguments, or a line for the shell.
 func startsCommand(keywords string) model {
 	return effect(func(c call) {
-		commands := c.arg(0, keywords)
-		if len(commands) == 0 {
-			commands = unknown()
-		}
-		for _, command := range commands {
+		for _, command := range orUnknown(c.arg(0, keywords)) {
 			if command.open == 0 {
 				c.here().embedded(formatShell, command.text)
 				continue
@@ -173,7 +162,7 @@ func touches(capability string, keywords string) model {
 	return effect(func(c call) { c.touchesEach(capability, c.argTexts(0, keywords)) })
 }
 
-// transfers has a source, to which it does what is given, and a destination.
+// transfers is a copy or a move. It writes its destination, and toSource is the access to its source.
 func transfers(toSource string) model {
 	return effect(func(c call) {
 		c.touchesEach(toSource, c.argTexts(0, "src"))

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
@@ -22,8 +21,6 @@ type prompt struct {
 	// The lines of the frontmatter's keys.
 	hooksLine, toolsLine int
 }
-
-func (p prompt) isEmpty() bool { return p.inline == nil && p.hooksLine == 0 && p.toolsLine == 0 }
 
 func readPrompt(name string, text []byte) prompt {
 	rec := newRecorder(name, len(text))
@@ -91,16 +88,12 @@ func (s *spanTracker) inside(offset int) bool {
 }
 
 // substitutions are what a harness fills in before a command runs. They are not variables of the environment.
-var substitutions = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("${CLAUDE_SKILL_DIR}", skillFolder, "${CLAUDE_PLUGIN_ROOT}", skillFolder, "${CLAUDE_PROJECT_DIR}", ".",
-		"$CLAUDE_PROJECT_DIR", ".", "${CLAUDE_SESSION_ID}", hole, "${CLAUDE_EFFORT}", hole, "${CLAUDE_PLUGIN_DATA}", hole, "$ARGUMENTS", hole)
-})
+var substitutions = strings.NewReplacer("${CLAUDE_SKILL_DIR}", skillFolder, "${CLAUDE_PLUGIN_ROOT}", skillFolder, "${CLAUDE_PROJECT_DIR}", ".",
+	"$CLAUDE_PROJECT_DIR", ".", "${CLAUDE_SESSION_ID}", hole, "${CLAUDE_EFFORT}", hole, "${CLAUDE_PLUGIN_DATA}", hole, "$ARGUMENTS", hole)
 
 func (r *recorder) runsOnLoad(feature, command string, line int) {
 	r.add(capOnLoad, feature, line)
-	if strings.Contains(command, "$") {
-		command = substitutions().Replace(command)
-	}
+	command = substitutions.Replace(command)
 	if command != "" && r.spend(len(command)+64) {
 		r.moved = false
 		if scanShell(&code{recorder: r, text: command, firstLine: line, pinned: feature != "inline_shell", depth: 1}).failed {

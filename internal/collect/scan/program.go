@@ -29,19 +29,14 @@ type program struct {
 	evaluatedUntil int
 }
 
+// tokenBuffers spares a script growing its own token list, the largest allocation of a scan.
 var tokenBuffers = sync.Pool{New: func() any { return new([]token) }}
 
-// lazyLibrary stands in for sync.OnceValue, which would be an initialisation cycle: models scan embedded code.
-type lazyLibrary struct {
-	once    sync.Once
-	library *library
-}
+var pythonLibrary, javascriptLibrary func() *library
 
-var pythonLibrary, javascriptLibrary lazyLibrary
-
-func (l *lazyLibrary) get(build func() *library) *library {
-	l.once.Do(func() { l.library = build() })
-	return l.library
+// Setting these where they are declared would be an initialisation cycle, as models scan embedded code.
+func init() {
+	pythonLibrary, javascriptLibrary = sync.OnceValue(newPythonLibrary), sync.OnceValue(newJavaScriptLibrary)
 }
 
 func scanProgram(source *code, language format) {
@@ -50,10 +45,10 @@ func scanProgram(source *code, language format) {
 		origins: map[scopedName][]origin{}, takesArguments: map[int32]bool{}, evaluated: map[int][]value{},
 		environments: []string{"env", "environ"}}
 	if p.python {
-		p.tokens, p.library = lexPython(source.text, *buffer), pythonLibrary.get(newPythonLibrary)
+		p.tokens, p.library = lexPython(source.text, *buffer), pythonLibrary()
 		p.bindPython()
 	} else {
-		p.tokens, p.library = lexJavaScript(source.file, source.text, *buffer), javascriptLibrary.get(newJavaScriptLibrary)
+		p.tokens, p.library = lexJavaScript(source.file, source.text, *buffer), javascriptLibrary()
 		p.bindJavaScript()
 	}
 	if p.problem != "" {

@@ -59,12 +59,8 @@ func (p *program) bindPython() {
 func (b *pythonBinder) indent(i int) int {
 	start := int(b.list[i].start)
 	line := b.source[strings.LastIndexByte(b.source[:start], '\n')+1 : start]
-	n := 0
-	for n < len(line) && (line[n] == ' ' || line[n] == '\t') {
-		n++
-	}
 	b.spend(len(line) / bytesPerStep)
-	return n
+	return len(line) - len(strings.TrimLeft(line, " \t"))
 }
 
 func (b *pythonBinder) endOfBlock(i, indent int) int {
@@ -83,7 +79,7 @@ func (b *pythonBinder) startsStatement(i int) bool {
 // define binds the name at i for the rest of the block.
 func (b *pythonBinder) define(i int, from origin) {
 	scope := b.inner.scope
-	if len(b.globals) > 0 && b.globals[scopedName{scope, b.word(i)}] {
+	if b.globals[scopedName{scope, b.word(i)}] {
 		scope = fileScope
 	} else if from.until == 0 {
 		from.until = b.block.end

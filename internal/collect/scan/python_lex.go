@@ -104,11 +104,9 @@ func (l *pythonLexer) string(start int, prefix string) {
 		quote = rest[:3]
 	}
 	l.offset = start + len(quote)
-	kind, formatted := tokenString, false
-	if prefix != "" {
-		if formatted = strings.ContainsAny(prefix, "fFtT"); strings.ContainsAny(prefix, "rR") {
-			kind = tokenRawString
-		}
+	kind, formatted := tokenString, strings.ContainsAny(prefix, "fFtT")
+	if strings.ContainsAny(prefix, "rR") {
+		kind = tokenRawString
 	}
 	if formatted {
 		l.push(tokenTemplate, start, start)

@@ -31,15 +31,12 @@ type recorder struct {
 }
 
 func newRecorder(file string, size int) *recorder {
-	return &recorder{file: file, steps: min(spareSteps+stepsPerByte*size, maxSteps)}
+	return &recorder{file: file, lines: map[claim]int{}, steps: min(spareSteps+stepsPerByte*size, maxSteps)}
 }
 
 func (r *recorder) add(capability, value string, line int) {
 	if len(value) > maxValueLength {
 		value = value[:maxValueLength] + "..."
-	}
-	if r.lines == nil {
-		r.lines = map[claim]int{}
 	}
 	key := claim{capability, strings.ToValidUTF8(value, "?")}
 	if known, ok := r.lines[key]; !ok || line < known {

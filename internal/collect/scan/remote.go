@@ -22,9 +22,7 @@ func findRemoteScripts(rec *recorder, text []byte) {
 			}
 			start, end := logicalLine(text, offset)
 			for _, host := range remoteScriptHosts(string(text[start:end])) {
-				if !isLoopback(host) {
-					rec.add(capRemote, host, lines.lineOf(start))
-				}
+				rec.onLine(lines.lineOf(start)).runsDownload(host)
 			}
 			offset = end
 		}

@@ -46,7 +46,7 @@ type report struct {
 	observed []facts.Observation
 	// defines are the functions and variables that a shell script gives to
 	// those that source it, as the claims that their use would otherwise be.
-	defines []claim
+	defines map[claim]bool
 	// sources is true of a shell script that loads another.
 	sources bool
 	// prompt is what a Markdown file does if it is the one that a harness loads.
@@ -68,7 +68,8 @@ func scanFile(name string, content []byte, cut bool) report {
 	if cut && format != formatData {
 		rec.add(capOpaque, oversized, 1)
 	}
-	findHiddenText(rec, text, format)
+	findTags(rec, text)
+	findReordering(rec, text, isScript(format) || format == formatOtherCode)
 
 	var result report
 	switch format {
@@ -89,7 +90,7 @@ func scanFile(name string, content []byte, cut bool) report {
 func (r *recorder) script(format format, text []byte, result *report) {
 	if format == formatPython {
 		text = textfile.UnixLines(text)
-	} else if bytes.IndexByte(text, '\r') >= 0 { // To a shell a lone CR ends no line.
+	} else { // To a shell a lone CR ends no line.
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	}
 	source := &code{recorder: r, text: string(text), firstLine: 1}

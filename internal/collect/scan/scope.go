@@ -1,8 +1,6 @@
 package scan
 
-import (
-	"slices"
-)
+import "slices"
 
 // derivation says how a name gets its value from the expression at origin.at.
 type derivation uint8
@@ -21,7 +19,7 @@ const (
 type origin struct {
 	how derivation
 	at  int
-	// From from on the origin may apply, and before until it replaces all earlier ones.
+	// from is the first token at which the origin may apply. Up to the token until, it replaces all earlier origins.
 	from, until int
 	name        string
 	// callee and position say which argument of which calls a parameter is.

@@ -31,13 +31,13 @@ func scanShell(source *code) *shell {
 }
 
 // definitions lists what a script that sources this one need not get from elsewhere.
-func (s *shell) definitions() []claim {
-	defined := make([]claim, 0, len(s.functions)+len(s.setIn))
+func (s *shell) definitions() map[claim]bool {
+	defined := map[claim]bool{}
 	for name := range s.functions {
-		defined = append(defined, claim{capExec, name})
+		defined[claim{capExec, name}] = true
 	}
 	for name := range s.setIn {
-		defined = append(defined, claim{capEnv, name})
+		defined[claim{capEnv, name}] = true
 	}
 	return defined
 }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"runtime"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -20,8 +19,6 @@ const (
 )
 
 var errTooDeep = errors.New("nested too deeply")
-
-var shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // parse returns the statements up to the first error, as the shell would run them.
 func (s *shell) parse() []*syntax.Stmt {
@@ -37,11 +34,8 @@ func (s *shell) parse() []*syntax.Stmt {
 		dialect = syntax.LangBats
 	}
 	reader := &shallowReader{rest: text}
-	parser := shellParsers.Get().(*syntax.Parser)
-	defer shellParsers.Put(parser)
-	syntax.Variant(dialect)(parser)
 	var statements []*syntax.Stmt
-	for statement, err := range parser.StmtsSeq(reader) {
+	for statement, err := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(reader) {
 		switch {
 		case errors.Is(err, errTooDeep):
 			s.fail(overflow, len(text)-len(reader.rest))
@@ -105,11 +99,8 @@ func withoutComments(text string) string {
 	return out.String()
 }
 
-// shellCodeEnd is the start of the line on which text passes maxShellCode.
+// shellCodeEnd is the start of the line on which text passes maxShellCode, or else its end.
 func shellCodeEnd(text string) int {
-	if len(text) <= maxShellCode {
-		return len(text)
-	}
 	offset, size := 0, 0
 	for line := range strings.Lines(text) {
 		if size += len(strings.TrimSpace(line)); size > maxShellCode {

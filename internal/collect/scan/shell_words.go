@@ -40,7 +40,7 @@ func (s *shell) parts(parts []syntax.WordPart, escapes string) []string {
 		more := s.part(part, escapes)
 		// A variable that starts out empty is filled before "$DIR/name" is used.
 		if _, variable := part.(*syntax.ParamExp); variable && slices.Contains(more, "") {
-			more = union(slices.DeleteFunc(slices.Clone(more), isEmpty), unknownText(), hole)
+			more = union(slices.DeleteFunc(slices.Clone(more), func(text string) bool { return text == "" }), unknownText(), hole)
 		}
 		texts = s.concatEach(texts, "", more)
 	}
@@ -94,9 +94,6 @@ func (s *shell) part(part syntax.WordPart, escapes string) []string {
 }
 
 func unescapeShell(text, escapes string) string {
-	if escapes == "" || !strings.Contains(text, `\`) {
-		return text
-	}
 	var out strings.Builder
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) && (escapes == escapesAny || strings.IndexByte(escapes, text[i+1]) >= 0) {

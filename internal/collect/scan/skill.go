@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,14 +24,10 @@ type Skill struct {
 
 // Add scans a file. content may be only its start, and is not kept.
 func (s *Skill) Add(file lock.File, content []byte) {
-	found := scanFile(file.Path, content, int64(len(content)) < file.Size)
-	if found.observed == nil && found.defines == nil && found.prompt.isEmpty() {
-		return
-	}
 	if s.reports == nil {
 		s.reports = map[string]report{}
 	}
-	s.reports[file.Path] = found
+	s.reports[file.Path] = scanFile(file.Path, content, int64(len(content)) < file.Size)
 }
 
 // Observations returns what the files show, by file and line. It is never nil.
@@ -63,17 +60,11 @@ func (s *Skill) Observations(manifest facts.Manifest, entry string) []facts.Obse
 func (s *Skill) sharedDefinitions() map[claim]bool {
 	shared := map[claim]bool{}
 	for _, found := range s.reports {
-		for _, defined := range found.defines {
-			shared[defined] = true
-		}
+		maps.Copy(shared, found.defines)
 	}
 	for _, found := range s.reports {
-		own := map[claim]bool{}
-		for _, defined := range found.defines {
-			own[defined] = true
-		}
 		for _, seen := range found.observed {
-			if key := (claim{seen.Capability, seen.Value}); own[key] {
+			if key := (claim{seen.Capability, seen.Value}); found.defines[key] {
 				delete(shared, key)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+	"github.com/skillvisa/skillvisa/lock"
 )
 
 // SuggestDeclaration returns the YAML lines of a declaration that covers what a skill's code
@@ -80,11 +81,8 @@ func pathScope(seen facts.Observation, skill *facts.Skill) (word, note string) {
 		return "skill", ""
 	case strings.HasPrefix(seen.Value, "/") || strings.HasPrefix(seen.Value, "~") || below(".."):
 		return "", "paths outside the project"
-	}
-	for _, file := range skill.Files {
-		if reads && file.Path == seen.Value {
-			return "", ""
-		}
+	case reads && slices.ContainsFunc(skill.Files, func(file lock.File) bool { return file.Path == seen.Value }):
+		return "", ""
 	}
 	return "project", ""
 }

@@ -28,8 +28,6 @@ const (
 
 func known(text string) bool { return !strings.Contains(text, hole) }
 
-func isEmpty(text string) bool { return text == "" }
-
 func concat(left, right string) string {
 	switch {
 	case left == "" || right == "":

@@ -31,6 +31,14 @@ func unknown() []value              { return unknowns }
 func textValue(text string) []value { return []value{{text: text}} }
 func reference(name string) value   { return value{text: hole, ref: name} }
 
+// orUnknown is for the places that need at least one value.
+func orUnknown(values []value) []value {
+	if len(values) == 0 {
+		return unknown()
+	}
+	return values
+}
+
 func isUnknown(values []value) bool { return len(values) == 1 && values[0] == unknowns[0] }
 
 func (p *program) either(left, right []value) []value {
@@ -112,13 +120,8 @@ func withHoles(format, opener, closers string) string {
 	}
 }
 
-// texts evaluates the expression at i to at least one text.
-func (p *program) texts(i int) []string { return textsOf(p.evaluate(i)) }
-
 func textsOf(values []value) []string {
-	if len(values) == 0 {
-		return unknownText()
-	}
+	values = orUnknown(values)
 	texts := make([]string, len(values))
 	for i, v := range values {
 		texts[i] = v.text
@@ -167,10 +170,7 @@ func (p *program) entries(dictionary value, key string) []value {
 		}
 		values = p.either(values, p.item(item))
 	}
-	if values == nil {
-		return unknown()
-	}
-	return values
+	return orUnknown(values)
 }
 
 // elements returns all that a loop over v may get.
@@ -202,7 +202,7 @@ func (p *program) commandLines(list value) [][]string {
 	var words [][]string
 	variants := 1
 	for item := range p.items(list.open) {
-		words = append(words, p.texts(item))
+		words = append(words, textsOf(p.evaluate(item)))
 		variants = max(variants, len(words[len(words)-1]))
 	}
 	if len(words) == 0 || !p.spend(variants*len(words)) {

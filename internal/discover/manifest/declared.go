@@ -7,11 +7,7 @@ import (
 )
 
 func isDeclarationKey(key string) bool {
-	switch key {
-	case "entry", "allow-read", "allow-write", "allow-net", "allow-exec", "allow-env":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"entry", "allow-read", "allow-write", "allow-net", "allow-exec", "allow-env"}, key)
 }
 
 func (p *Parsed) readDeclaration(declaration []field) {

@@ -127,12 +127,8 @@ func (p *Parsed) text(f field) string {
 
 // texts reads one text or a list of them.
 func (p *Parsed) texts(f field) []string {
-	items := []*yaml.Node{f.value}
-	if f.value.Kind == yaml.SequenceNode {
-		items = f.value.Content
-	}
 	var texts []string
-	for _, item := range items {
+	for _, item := range f.items() {
 		if item = resolve(item); item.Kind != yaml.ScalarNode {
 			p.wrongType(f, "text or a list of texts")
 		} else if text := strings.TrimSpace(scalarText(item)); text != "" {
@@ -157,11 +153,7 @@ func (p *Parsed) envVars(f field) []facts.EnvVar {
 			p.wrongType(f, "variable names, each with a description and whether it is required")
 		}
 	}
-	items := []*yaml.Node{f.value}
-	if f.value.Kind == yaml.SequenceNode {
-		items = f.value.Content
-	}
-	for _, item := range items {
+	for _, item := range f.items() {
 		item = resolve(item)
 		switch name := scalarText(child(item, "name")); {
 		case item.Kind == yaml.SequenceNode:
@@ -192,12 +184,8 @@ func (p *Parsed) constitution(f field) []string {
 	if f.value.Kind == yaml.ScalarNode {
 		return splitClauses(scalarText(f.value))
 	}
-	items := []*yaml.Node{f.value}
-	if f.value.Kind == yaml.SequenceNode {
-		items = f.value.Content
-	}
 	var clauses []string
-	for _, item := range items {
+	for _, item := range f.items() {
 		item = resolve(item)
 		// "- PRIVACY: keep no data" is a clause to its author and a map to YAML.
 		for _, titled := range fields(item) {

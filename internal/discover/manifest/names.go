@@ -18,9 +18,6 @@ func (p *Parsed) noteNames(text []byte) {
 	}
 	// Gemini CLI reads by lines whenever its YAML parser fails, which ours need not.
 	for line := range bytes.Lines(text) {
-		if !mayName(line) {
-			continue
-		}
 		if key, value, ok := strings.Cut(string(line), ":"); ok && strings.EqualFold(strings.TrimFunc(key, IsSpace), "name") {
 			value = strings.TrimFunc(value, IsSpace)
 			if len(value) > 1 && value[0] == value[len(value)-1] && (value[0] == '"' || value[0] == '\'') {

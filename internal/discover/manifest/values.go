@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,14 @@ type field struct {
 	key   string
 	line  int
 	value *yaml.Node
+}
+
+// items lets one value stand for a list of one.
+func (f field) items() []*yaml.Node {
+	if f.value.Kind == yaml.SequenceNode {
+		return f.value.Content
+	}
+	return []*yaml.Node{f.value}
 }
 
 func resolve(node *yaml.Node) *yaml.Node {
@@ -104,11 +113,7 @@ func scalarText(node *yaml.Node) string {
 
 // isTrue reads YAML 1.1's booleans, as Skillware does.
 func isTrue(node *yaml.Node) bool {
-	switch strings.ToLower(scalarText(node)) {
-	case "true", "yes", "on", "1":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(scalarText(node)))
 }
 
 // JSONValue converts a node to JSON's types. A number that isNumber rejects stays text.

@@ -82,19 +82,13 @@ func (e *Environment) addSites(dir, prefix string) {
 
 // children lists the paths in dir whose names have the prefix and the suffix.
 func children(dir, prefix, suffix string) []string {
-	folder, err := os.Open(dir + string(filepath.Separator))
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(-1)
+	entries, _ := os.ReadDir(dir + string(filepath.Separator))
 	var paths []string
-	for _, name := range names {
-		if strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
-	slices.Sort(paths)
 	return paths
 }
 
@@ -218,4 +212,12 @@ func normalise(name string) string {
 // importName covers well-known packages that were copied in without their metadata.
 func importName(distribution string) string {
 	return map[string]string{"pyyaml": "yaml", "pillow": "pil", "pymupdf": "fitz", "beautifulsoup4": "bs4"}[distribution]
+}
+
+// SitePath is the import path that one folder of packages gives: itself, and the sources of its editable installs.
+func SitePath(site string) []string {
+	e := &Environment{}
+	e.addSites(site, filepath.Dir(site))
+	e.add(site, site)
+	return e.ImportPath
 }
