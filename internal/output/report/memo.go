@@ -11,9 +11,9 @@ import (
 // so this saves most of the time and, as the values are shared, most of the memory.
 type memo struct {
 	// Two secret seeds give a 128-bit hash that no file can be made to collide under.
-	seeds  [2]maphash.Seed
-	mutex  sync.RWMutex
-	values map[memoKey]reflect.Value
+	seeds [2]maphash.Seed
+	// values maps each memoKey to a reflect.Value.
+	values sync.Map
 }
 
 type memoKey struct {
@@ -22,7 +22,7 @@ type memoKey struct {
 }
 
 func newMemo() *memo {
-	return &memo{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, values: map[memoKey]reflect.Value{}}
+	return &memo{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 }
 
 // decode replaces the value of into. A nil memo remembers nothing.
@@ -33,18 +33,15 @@ func (m *memo) decode(text []byte, into reflect.Value) error {
 		return json.Unmarshal(text, into.Addr().Interface())
 	}
 	key := memoKey{[2]uint64{maphash.Bytes(m.seeds[0], text), maphash.Bytes(m.seeds[1], text)}, into.Type()}
-	m.mutex.RLock()
-	value, known := m.values[key]
-	m.mutex.RUnlock()
-	if !known {
-		value = reflect.New(into.Type()).Elem()
-		if err := json.Unmarshal(text, value.Addr().Interface()); err != nil {
-			return err
-		}
-		m.mutex.Lock()
-		m.values[key] = value
-		m.mutex.Unlock()
+	if value, known := m.values.Load(key); known {
+		into.Set(value.(reflect.Value))
+		return nil
 	}
-	into.Set(value)
+	value := reflect.New(into.Type())
+	if err := json.Unmarshal(text, value.Interface()); err != nil {
+		return err
+	}
+	m.values.Store(key, value.Elem())
+	into.Set(value.Elem())
 	return nil
 }

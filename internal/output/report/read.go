@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
@@ -45,7 +46,7 @@ type reader struct {
 	visit func(Record) error
 	memo  *memo
 
-	scanner
+	*scanner
 	audits []*Audit
 	// loose holds the audits that single lines belong to.
 	loose   map[string]*Audit
@@ -66,7 +67,7 @@ func (r *reader) readFile(tee io.Writer) ([]*Audit, error) {
 }
 
 func (r *reader) read(source io.Reader) ([]*Audit, error) {
-	r.source, r.loose = textfile.NewReader(source), map[string]*Audit{}
+	r.scanner, r.loose = newScanner(textfile.NewReader(source)), map[string]*Audit{}
 	for documents := 0; ; documents++ {
 		first, err := r.peek()
 		switch {
@@ -94,14 +95,16 @@ func (r *reader) explain(err error) error {
 	if r.records > 0 {
 		where = fmt.Sprintf(" after result %d", r.records)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("%w: %w", errSyntax, syntax)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		err = fmt.Errorf("%w: %w", errSyntax, syntax.Err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s cannot be a JSON %s%s", mismatch.Field, mismatch.Value, where)
 	}
 	switch {
-	case errors.Is(err, io.EOF):
+	case errors.Is(err, errTooLarge):
+		return errTooLarge
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the file is cut short%s; copy it again", where)
 	case errors.Is(err, errSyntax):
 		return fmt.Errorf("%w%s; save or copy it again", err, where)
@@ -132,7 +135,9 @@ func (r *reader) document() error {
 		case key == "results":
 			streamed, err = r.results(&doc)
 		case isFact && key != "schema":
-			others[key], err = r.checkedValue()
+			var text jsontext.Value
+			text, err = r.ReadValue()
+			others[key] = json.RawMessage(text.Clone())
 		default:
 			err = r.member(&doc, key)
 		}
@@ -158,14 +163,6 @@ func (r *reader) document() error {
 	return r.line(&doc)
 }
 
-func (r *reader) checkedValue() ([]byte, error) {
-	text, err := r.value()
-	if err == nil && !json.Valid(text) {
-		err = json.Unmarshal(text, new(any))
-	}
-	return bytes.Clone(text), err
-}
-
 // member reads the value of one key. A skill is read fact by fact, as only some differ between hosts.
 func (r *reader) member(doc *envelope, key string) error {
 	if key != "skill" {
@@ -176,7 +173,7 @@ func (r *reader) member(doc *envelope, key string) error {
 }
 
 func readField[T any](r *reader, into *T, key string) error {
-	text, err := r.value()
+	text, err := r.ReadValue()
 	if err != nil {
 		return err
 	}
@@ -192,11 +189,11 @@ func (r *reader) overlay(skill *facts.Skill, members map[string]json.RawMessage)
 	return nil
 }
 
-// setField decodes one member of a struct. A key from a later version is checked and passed over.
+// setField decodes one member of a struct. A key from a later version is passed over.
 func setField[T any](m *memo, into *T, key string, text []byte) error {
 	index, known := jsonFields[T]()[key]
 	if !known {
-		return json.Unmarshal(text, new(json.RawMessage))
+		return nil
 	}
 	// These never repeat, so remembering them would only take memory.
 	if key == "path" || key == "copies" || key == "audits" {

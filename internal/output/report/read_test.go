@@ -70,6 +70,16 @@ func TestReadSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestReadRefusesAValuePastTheLimit(t *testing.T) {
+	parts := []io.Reader{strings.NewReader(`{"host": "`)}
+	mebibyte := strings.Repeat("a", 1<<20)
+	for range 129 {
+		parts = append(parts, strings.NewReader(mebibyte))
+	}
+	_, err := report.Read(io.MultiReader(parts...), "in.json", nil)
+	want(t, "error", fmt.Sprint(err), "in.json: a value is larger than the limit of 128 MiB")
+}
+
 func TestReadStopsAtTheVisitorsError(t *testing.T) {
 	stop := errors.New("stop")
 	_, err := report.Read(strings.NewReader(encode(t, reporttest.Sample("a"))), "in.json", func(report.Record) error { return stop })

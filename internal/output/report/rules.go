@@ -36,7 +36,7 @@ func OutcomeOf(finding decision.Finding) Outcome {
 	return Warned
 }
 
-// RuleTally sorts the skills by what one rule made of them. A skill counts by its worst copy.
+// RuleTally groups the skills by their outcome under one rule. A skill counts by its worst copy.
 type RuleTally struct {
 	decision.Rule
 	Failed, Warned, Waived []Hit

@@ -21,7 +21,7 @@ import (
 
 // writeCycloneDX writes the library's types one component at a time, where its encoder wants them all in memory.
 func writeCycloneDX(out *bufio.Writer, inventory *report.Inventory) error {
-	s := &jsonStream{out: out}
+	s := newJSONStream(out, true)
 	s.object(func() {
 		s.member("$schema", "http://cyclonedx.org/schema/bom-1.6.schema.json")
 		s.member("bomFormat", cdx.BOMFormat)

@@ -3,6 +3,7 @@ package format
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -88,7 +89,9 @@ func Named(name string) (Format, bool) {
 func (f Format) Write(out io.Writer, inventory *report.Inventory) error {
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	if err := f.write(buffered, inventory); err != nil {
-		return err
+		// An encoder wraps a failure of out in its own name. An empty write repeats that failure as it was.
+		_, outErr := buffered.Write(nil)
+		return cmp.Or(outErr, err)
 	}
 	return buffered.Flush()
 }

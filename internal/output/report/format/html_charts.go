@@ -25,13 +25,8 @@ type segment struct {
 }
 
 func newBar(label string, deny, warn, waived, allow int) bar {
-	b := bar{Label: label, Total: deny + warn + waived + allow}
-	for _, s := range []segment{{Class: "deny", Count: deny}, {Class: "warn", Count: warn}, {Class: "waived", Count: waived}, {Class: "allow", Count: allow}} {
-		if s.Count > 0 {
-			b.Segments = append(b.Segments, s)
-		}
-	}
-	return b
+	all := []segment{{Class: "deny", Count: deny}, {Class: "warn", Count: warn}, {Class: "waived", Count: waived}, {Class: "allow", Count: allow}}
+	return bar{label, deny + warn + waived + allow, slices.DeleteFunc(all, func(s segment) bool { return s.Count <= 0 })}
 }
 
 // Text is the bar in words.

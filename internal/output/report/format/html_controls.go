@@ -18,7 +18,7 @@ func (p *page) Tally(framework report.Framework, outcome report.Outcome) int {
 	return len(slices.DeleteFunc(slices.Clone(framework.Controls), func(c *report.Control) bool { return c.Outcome() != outcome }))
 }
 
-// ruleGroup is the rules of a control that made the same of the skills.
+// ruleGroup holds the rules of a control whose tallies read the same.
 type ruleGroup struct {
 	Outcome report.Outcome
 	Text    string

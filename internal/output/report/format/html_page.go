@@ -93,7 +93,7 @@ func widestFirst(hits []report.Hit) []report.Hit {
 	return slices.SortedStableFunc(slices.Values(hits), func(a, b report.Hit) int { return len(b.Skill.Copies) - len(a.Skill.Copies) })
 }
 
-// Reach names the hosts on which a rule made this finding's level of a skill.
+// Reach names the hosts where the skill has a finding of the same rule and level.
 func (p *page) Reach(hit report.Hit) string {
 	affected := report.Skill{Copies: slices.DeleteFunc(slices.Clone(hit.Skill.Copies), func(c report.Copy) bool {
 		return !slices.Contains(c.Rules(report.OutcomeOf(hit.Finding)), hit.Finding.Rule)

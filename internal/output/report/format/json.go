@@ -9,7 +9,7 @@ import (
 )
 
 func writeJSON(out *bufio.Writer, inventory *report.Inventory) error {
-	s := &jsonStream{out: out}
+	s := newJSONStream(out, true)
 	s.object(func() { pick(inventory.Merged, fleetMembers, auditMembers)(s, inventory) })
 	return s.err
 }
@@ -85,10 +85,10 @@ func savedAudit(audit *report.Audit) report.SavedAudit {
 
 // writeJSONLines writes a line for each copy or, in a comparison, for each change.
 func writeJSONLines(out *bufio.Writer, inventory *report.Inventory) error {
-	s := &jsonStream{out: out}
+	s := newJSONStream(out, false)
 	if inventory.Changes != nil {
 		for _, change := range inventory.Changes.Skills {
-			s.line(struct {
+			s.element(struct {
 				Schema string `json:"schema"`
 				report.Change
 			}{"skillvisa.change/v1", change})
@@ -97,7 +97,7 @@ func writeJSONLines(out *bufio.Writer, inventory *report.Inventory) error {
 	}
 	for _, skill := range inventory.Skills {
 		for _, c := range skill.Copies {
-			s.line(report.ResultLine{Schema: report.ResultSchema, Origin: c.Audit.Origin(), Skill: c.Facts, Decision: c.Decision})
+			s.element(report.ResultLine{Schema: report.ResultSchema, Origin: c.Audit.Origin(), Skill: c.Facts, Decision: c.Decision})
 		}
 	}
 	return s.err

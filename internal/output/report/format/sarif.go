@@ -21,7 +21,7 @@ import (
 type object = map[string]any
 
 func writeSARIF(out *bufio.Writer, inventory *report.Inventory) error {
-	s := &jsonStream{out: out}
+	s := newJSONStream(out, true)
 	s.object(func() {
 		s.member("$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json")
 		s.member("version", "2.1.0")
@@ -106,12 +106,10 @@ func sarifResult(c report.Copy, finding decision.Finding) object {
 
 // sarifMessage escapes the two things that SARIF reads in plain text: links and placeholders.
 func sarifMessage(text string) object {
-	return object{"text": sarifEscapes().Replace(escape.Line(text))}
+	return object{"text": sarifEscapes.Replace(escape.Line(text))}
 }
 
-var sarifEscapes = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-})
+var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // sarifArtifact points at the finding's file or, for the skill as a whole, at its manifest.
 func sarifArtifact(c report.Copy, file string) object {

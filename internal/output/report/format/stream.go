@@ -1,75 +1,53 @@
 package format
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
-	"strings"
+	"cmp"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 )
 
-// jsonStream writes one indented document piece by piece, and remembers the first error.
+// jsonStream writes JSON piece by piece, ends each document with a newline, and remembers the first error.
 type jsonStream struct {
-	out   *bufio.Writer
-	depth int
-	// empty is true until the open object or array has a member.
-	empty   bool
-	scratch bytes.Buffer
+	encoder *jsontext.Encoder
 	err     error
 }
 
+// newJSONStream indents, or else writes each document on one line. It keeps the escapes that escape.JSON adds.
+func newJSONStream(out io.Writer, indented bool) *jsonStream {
+	layout := pick(indented, jsontext.WithIndent("  "), jsontext.Multiline(false))
+	return &jsonStream{encoder: jsontext.NewEncoder(out, layout, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))}
+}
+
 // object writes what members writes as an element, or as the document.
-func (s *jsonStream) object(members func()) { s.nest("", '{', '}', members) }
-
-func (s *jsonStream) array(key string, elements func()) { s.nest(key, '[', ']', elements) }
-
-func (s *jsonStream) nest(key string, opening, closing byte, content func()) {
-	s.begin(key)
-	_ = s.out.WriteByte(opening)
-	s.depth, s.empty = s.depth+1, true
-	content()
-	if s.depth--; !s.empty {
-		_, _ = s.out.WriteString("\n" + s.indent())
-	}
-	_ = s.out.WriteByte(closing)
-	if s.empty = false; s.depth == 0 {
-		_ = s.out.WriteByte('\n')
-	}
+func (s *jsonStream) object(members func()) {
+	s.token(jsontext.BeginObject)
+	members()
+	s.token(jsontext.EndObject)
 }
 
-func (s *jsonStream) begin(key string) {
-	if s.depth > 0 {
-		_, _ = s.out.WriteString(pick(s.empty, "\n", ",\n") + s.indent())
-	}
-	if s.empty = false; key != "" {
-		_, _ = s.out.WriteString(`"` + key + `": `)
-	}
+func (s *jsonStream) array(key string, elements func()) {
+	s.token(jsontext.String(key))
+	s.token(jsontext.BeginArray)
+	elements()
+	s.token(jsontext.EndArray)
 }
-
-func (s *jsonStream) indent() string { return strings.Repeat("  ", s.depth) }
 
 func (s *jsonStream) member(key string, value any) {
-	s.begin(key)
-	_, _ = s.out.Write(bytes.TrimSuffix(s.encode(value, "  "), []byte("\n")))
+	s.token(jsontext.String(key))
+	s.element(value)
 }
 
-func (s *jsonStream) element(value any) { s.member("", value) }
-
-// line writes a whole document on one line.
-func (s *jsonStream) line(value any) { _, _ = s.out.Write(s.encode(value, "")) }
-
-func (s *jsonStream) encode(value any, indent string) []byte {
-	s.scratch.Reset()
-	encoder := json.NewEncoder(&s.scratch)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(s.indent(), indent)
-	s.fail(encoder.Encode(value))
-	return escape.JSON(s.scratch.Bytes())
+// element writes a value in an array, or a whole document.
+func (s *jsonStream) element(value any) {
+	encoded, err := jsonutil.Encode(value, "", "")
+	s.fail(err)
+	s.fail(s.encoder.WriteValue(escape.JSON(encoded)))
 }
 
-func (s *jsonStream) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
+func (s *jsonStream) token(token jsontext.Token) { s.fail(s.encoder.WriteToken(token)) }
+
+func (s *jsonStream) fail(err error) { s.err = cmp.Or(s.err, err) }
