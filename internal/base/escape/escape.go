@@ -9,13 +9,20 @@ import (
 )
 
 // Line escapes whatever could move the cursor, start a new line, hide text or reverse it.
-func Line(text string) string {
-	if !strings.ContainsFunc(text, unsafe) {
+func Line(text string) string { return escapeWhere(text, unsafe) }
+
+// Text is Line for text that keeps its own newlines and tabs.
+func Text(text string) string {
+	return escapeWhere(text, func(r rune) bool { return r != '\n' && r != '\t' && unsafe(r) })
+}
+
+func escapeWhere(text string, needed func(rune) bool) string {
+	if !strings.ContainsFunc(text, needed) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range text {
-		if unsafe(r) {
+		if needed(r) {
 			quoted := strconv.QuoteRuneToASCII(r)
 			out.WriteString(quoted[1 : len(quoted)-1])
 		} else {
@@ -23,19 +30,6 @@ func Line(text string) string {
 		}
 	}
 	return out.String()
-}
-
-// Text is Line for text that keeps its own newlines and tabs.
-func Text(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		cells := strings.Split(line, "\t")
-		for j, cell := range cells {
-			cells[j] = Line(cell)
-		}
-		lines[i] = strings.Join(cells, "\t")
-	}
-	return strings.Join(lines, "\n")
 }
 
 func unsafe(r rune) bool {

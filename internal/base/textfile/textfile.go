@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,11 +62,7 @@ func JSONError(path string, content []byte, err error) error {
 		return fmt.Errorf("%s:%d: not valid JSON: %w", path, line(syntax.Offset), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := "the document"
-		if mismatch.Field != "" {
-			field = mismatch.Field
-		}
-		return fmt.Errorf("%s:%d: %s cannot be a JSON %s", path, line(mismatch.Offset), field, mismatch.Value)
+		return fmt.Errorf("%s:%d: %s cannot be a JSON %s", path, line(mismatch.Offset), cmp.Or(mismatch.Field, "the document"), mismatch.Value)
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }

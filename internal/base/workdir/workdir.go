@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
@@ -116,4 +117,20 @@ func Same(a, b string) bool {
 	}
 	right, err := os.Stat(b)
 	return err == nil && os.SameFile(left, right)
+}
+
+// SystemPrefix is put before machine-wide folders such as /etc/codex. Only tests set it.
+var SystemPrefix string
+
+// SystemFolder picks this platform's machine-wide folder.
+func SystemFolder(linux, darwin, windows string) string {
+	switch {
+	case SystemPrefix != "":
+		return filepath.Join(SystemPrefix, linux)
+	case runtime.GOOS == "darwin":
+		return darwin
+	case runtime.GOOS == "windows":
+		return windows
+	}
+	return linux
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
@@ -130,12 +131,8 @@ func (d *document) lineAt(depth int) string { return d.newline + strings.Repeat(
 
 // render cannot fail, as it is given only this package's own types.
 func (d *document) render(value any, depth int) hujson.Value {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", d.indent)
-	_ = encoder.Encode(value)
-	rendered, _ := hujson.Parse(bytes.ReplaceAll(bytes.TrimSpace(text.Bytes()), []byte("\n"), []byte(d.lineAt(depth))))
+	text, _ := jsonutil.Encode(value, "", d.indent)
+	rendered, _ := hujson.Parse(bytes.ReplaceAll(bytes.TrimSpace(text), []byte("\n"), []byte(d.lineAt(depth))))
 	return rendered
 }
 
@@ -225,7 +222,7 @@ func closingExtra(value *hujson.Value) *hujson.Extra {
 	return new(hujson.Extra)
 }
 
-// splitExtra parts the white space at the end from all before it.
+// splitExtra separates the white space at the end from all that comes before it.
 func splitExtra(extra hujson.Extra) (comments, space string) {
 	comments = strings.TrimRight(string(extra), " \t\r\n")
 	return comments, string(extra[len(comments):])

@@ -17,7 +17,7 @@ func (p *Prepared) File() string { return p.file }
 // Program is the path of the installed program that will be started. It is empty for the subject's own binary.
 func (p *Prepared) Program() string { return p.program }
 
-// Limits words the confinement that is in place, a line for each limit and each gap. The lines are safe to print.
+// Limits describes the confinement that is in place, a line for each limit and each gap. The lines are safe to print.
 func (p *Prepared) Limits() []string {
 	applied := p.box.Applied
 	lines := []string{row("sandbox", DescribeLevel(applied))}

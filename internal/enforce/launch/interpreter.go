@@ -15,24 +15,13 @@ import (
 
 const pythonName = "python3"
 
+var interpreterByExtension = map[string]string{
+	".py": pythonName, ".rb": "ruby", ".pl": "perl", ".php": "php", ".ps1": "pwsh", ".sh": "bash", ".bash": "bash",
+	".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".mts": "node", ".cts": "node",
+}
+
 func interpreterFor(file string) string {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".py":
-		return pythonName
-	case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts":
-		return "node"
-	case ".sh", ".bash":
-		return "bash"
-	case ".rb":
-		return "ruby"
-	case ".pl":
-		return "perl"
-	case ".php":
-		return "php"
-	case ".ps1":
-		return "pwsh"
-	}
-	return ""
+	return interpreterByExtension[strings.ToLower(path.Ext(file))]
 }
 
 // isInterpreter names what a #! line may ask for freely. Any other program there must be among the allowed ones.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
@@ -53,7 +53,7 @@ func linkTargets(protected []string, dir string) (paths []string) {
 		if filepath.Base(path) != ".git" {
 			continue
 		}
-		content, _ := textfile.Read(path, 4096)
+		content, _ := safefs.ReadFile(path, 4096)
 		if folder, found := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: "); found {
 			paths = append(paths, workdir.Place{}.From(filepath.Dir(path), folder))
 		}

@@ -77,7 +77,7 @@ func Run(ctx context.Context, command Command, options Options) (Result, error) 
 	})
 }
 
-// Watch calls start, which sets going a tree attached to pipes, and sees that tree to its end.
+// Watch calls start, which starts a process tree attached to pipes, and waits for that tree to end.
 func Watch(ctx context.Context, pipes *Pipes, options Options, start func() (Tree, error)) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err

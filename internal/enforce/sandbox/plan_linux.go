@@ -40,7 +40,7 @@ func (j *job) plan(level string) *stage.Plan {
 		for _, link := range append([]string{"/bin", "/sbin"}, j.Links...) { // programs start /bin/sh by that name
 			paths.real(link)
 		}
-		plan.Links = paths.links()
+		plan.Links = paths.links
 		maps.Copy(plan.Links, map[string]string{
 			"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2",
 		})

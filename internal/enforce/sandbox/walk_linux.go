@@ -15,7 +15,8 @@ const maxLinks = 40
 // walker resolves paths as the kernel would, and remembers the links on the way so that a new root can have them too.
 type walker struct {
 	nodes map[string]node
-	used  map[string]string
+	// links holds those on the way to the paths that real found.
+	links map[string]string
 }
 
 type node struct {
@@ -34,7 +35,7 @@ type route struct {
 }
 
 func newWalker() *walker {
-	return &walker{nodes: map[string]node{}, used: map[string]string{}}
+	return &walker{nodes: map[string]node{}, links: map[string]string{}}
 }
 
 func (w *walker) real(path string) (string, bool) {
@@ -42,15 +43,12 @@ func (w *walker) real(path string) (string, bool) {
 	if route.exists {
 		for _, step := range route.steps {
 			if target := w.nodes[step].target; target != "" {
-				w.used[step] = target
+				w.links[step] = target
 			}
 		}
 	}
 	return route.end, route.exists
 }
-
-// links returns those on the way to the paths that real found.
-func (w *walker) links() map[string]string { return w.used }
 
 func (w *walker) walk(path string) route {
 	if !filepath.IsAbs(path) {

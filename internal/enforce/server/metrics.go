@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -22,7 +23,7 @@ type metrics struct {
 	requests  map[requestLabels]uint64
 	decisions map[decisionLabels]uint64
 	durations map[string]*histogram
-	reloads   struct{ succeeded, failed uint64 }
+	reloads   struct{ succeeded, failed atomic.Uint64 }
 }
 
 type requestLabels struct {
@@ -69,16 +70,6 @@ func (m *metrics) decided(route string, d *decision.Decision) {
 	m.decisions[decisionLabels{route, d.Verdict()}]++
 }
 
-func (m *metrics) reloaded(err error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if err != nil {
-		m.reloads.failed++
-	} else {
-		m.reloads.succeeded++
-	}
-}
-
 func (m *metrics) text(policy *loadedPolicy) []byte {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -112,8 +103,8 @@ func (m *metrics) text(policy *loadedPolicy) []byte {
 		sample("_count{route=%q} %d", route, h.count)
 	}
 	sample = family("skillvisa_policy_reloads_total", "counter", "Attempts to reload policy, by result.")
-	sample(`{result="success"} %d`, m.reloads.succeeded)
-	sample(`{result="failure"} %d`, m.reloads.failed)
+	sample(`{result="success"} %d`, m.reloads.succeeded.Load())
+	sample(`{result="failure"} %d`, m.reloads.failed.Load())
 
 	stale := 0
 	if policy.failure != nil {

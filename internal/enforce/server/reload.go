@@ -39,12 +39,13 @@ func (s *Server) Reload(ctx context.Context) {
 		// What was read may be half of a change. Follow tries again once the files rest.
 		return
 	}
-	s.metrics.reloaded(err)
 	if err != nil {
+		s.metrics.reloads.failed.Add(1)
 		s.policy.Store(&loadedPolicy{gate: last.gate, at: last.at, files: files, failure: err})
 		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.Policy().Digest, escape.Text(err.Error()))
 		return
 	}
+	s.metrics.reloads.succeeded.Add(1)
 	s.policy.Store(&loadedPolicy{gate: gate, at: time.Now(), files: files})
 	s.Log.Printf("loaded policy %s", gate.Policy().Digest)
 }
@@ -52,12 +53,7 @@ func (s *Server) Reload(ctx context.Context) {
 // Follow reloads on each signal, and when the watched folders have changed and then rested for one
 // interval: a file caught while it is being saved can be a valid, empty policy. It returns when ctx ends.
 func (s *Server) Follow(ctx context.Context, interval time.Duration, signals <-chan os.Signal) {
-	var ticks <-chan time.Time
-	if interval > 0 {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		ticks = ticker.C
-	}
+	ticks := time.Tick(interval) // nil, and so never ready, unless the interval is positive
 	var previous state
 	for {
 		select {

@@ -105,12 +105,7 @@ func EncodeTexts(texts []string) [][]byte {
 }
 
 // step names what was being done when err, which may be nil, came about.
-func step(doing string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return os.NewSyscallError(doing, err)
-}
+func step(doing string, err error) error { return os.NewSyscallError(doing, err) }
 
 // stepAt is step for work on one of the plan's paths.
 func stepAt(doing, path string, err error) error {
