@@ -135,7 +135,7 @@ func differing(skill *facts.Skill, rivals []harness.Rival, documents map[*harnes
 	copies := []facts.Copy{}
 	for _, rival := range rivals {
 		other := documents[rival.Skill]
-		if other.Digest != skill.Digest || slices.ContainsFunc(other.Problems, isGap) {
+		if other.Digest != skill.Digest || slices.ContainsFunc(other.Problems, func(p facts.Problem) bool { return !p.InManifest() }) {
 			copies = append(copies, facts.Copy{Harness: rival.Harness, ID: rival.ID, Path: other.Path, Tier: other.Tier, Digest: other.Digest})
 		}
 	}
@@ -144,5 +144,3 @@ func differing(skill *facts.Skill, rivals []harness.Rival, documents map[*harnes
 	})
 	return copies
 }
-
-func isGap(problem facts.Problem) bool { return !problem.InManifest() }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,13 +65,11 @@ func (g *Gate) load(ctx context.Context, query Query) (*decision.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	request := g.complete(decision.Request{Action: decision.ActionLoad})
-	results, err := g.decideEach(ctx, candidates, func(int) decision.Request { return request })
-	if err != nil {
-		return nil, err
-	}
-	result := decision.Worst(results)
+	request := decision.Request{Action: decision.ActionLoad}
+	result, err := g.worst(ctx, request, candidates)
 	switch {
+	case err != nil:
+		return nil, err
 	case missing != nil && result.Decision.Allow:
 		return nil, missing
 	case query.DryRun:
@@ -81,15 +80,19 @@ func (g *Gate) load(ctx context.Context, query Query) (*decision.Result, error) 
 
 // Judge decides on a request for skills of which any could be the one used, and records the decision. The worst is on top.
 func (g *Gate) Judge(ctx context.Context, request decision.Request, candidates ...*facts.Skill) (*decision.Result, error) {
-	if len(candidates) == 0 {
-		return nil, audit.ErrNotFound
-	}
-	request = g.complete(request)
-	results, err := g.decideEach(ctx, candidates, func(int) decision.Request { return request })
+	result, err := g.worst(ctx, request, candidates)
 	if err != nil {
 		return nil, err
 	}
-	return g.recorded(request, decision.Worst(results))
+	return g.recorded(request, result)
+}
+
+func (g *Gate) worst(ctx context.Context, request decision.Request, candidates []*facts.Skill) (*decision.Result, error) {
+	results, err := g.decideEach(ctx, candidates, func(int) decision.Request { return request })
+	if err != nil || len(results) == 0 {
+		return nil, cmp.Or(err, audit.ErrNotFound)
+	}
+	return decision.Worst(results), nil
 }
 
 func (g *Gate) decideEach(ctx context.Context, skills []*facts.Skill, request func(i int) decision.Request) ([]decision.Result, error) {

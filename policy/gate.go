@@ -106,14 +106,6 @@ func (g *Gate) forHarness(name string) (_ *Gate, err error) {
 	return &scoped, err
 }
 
-// Layers lists the folders from which the configuration and the rules were read.
-func (g *Gate) Layers() (folders []string) {
-	for _, layer := range g.config.Layers {
-		folders = append(folders, layer.Dir)
-	}
-	return folders
-}
-
 // RuleSource is the file and line that define a rule.
 func (g *Gate) RuleSource(id string) string { return g.engine.Program().Source(id) }
 

@@ -91,5 +91,8 @@ func (g *Gate) ProtectedPaths() (paths []string, err error) {
 	for _, root := range machine.Roots {
 		paths = append(paths, root.Path)
 	}
-	return append(g.Layers(), paths...), nil
+	for _, layer := range g.config.Layers {
+		paths = append(paths, layer.Dir)
+	}
+	return paths, nil
 }

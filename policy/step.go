@@ -2,7 +2,6 @@ package policy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,7 @@ import (
 
 // Step is all that one step of an agent would load, as a hook learns of it. Its paths are absolute.
 type Step struct {
-	// Dirs are the folders from which the harness may have found skills.
+	// Dirs are the folders from which the harness may have found skills. Without any, Options.Dir is.
 	Dirs []string
 	// Names are about to load, and are judged even if they have no folder.
 	Names []string
@@ -42,15 +41,15 @@ type Mention struct {
 // It loads policy only once the step turns out to concern a skill. A caller that refuses for an error logs that with RecordFailure.
 func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Result, error) {
 	j := newJudgement()
+	if len(step.Dirs) == 0 {
+		step.Dirs = []string{options.Dir}
+	}
 	for _, options.Dir = range step.Dirs {
 		space, err := newWorkspace(options)
 		if err != nil {
 			return nil, err
 		}
 		j.spaces = append(j.spaces, space)
-	}
-	if len(j.spaces) == 0 {
-		return nil, errors.New("the step names no working folder")
 	}
 	for _, name := range step.Names {
 		j.load(ctx, name)

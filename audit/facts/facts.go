@@ -6,6 +6,7 @@
 package facts
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/lock"
@@ -150,3 +151,23 @@ type Problem struct {
 
 // InManifest reports whether the problem is only about what the manifest says. Any other means that the skill was not read whole.
 func (p Problem) InManifest() bool { return strings.HasPrefix(p.Code, "manifest_") }
+
+// Unsearched reports whether the document describes a folder that could not
+// be searched for skills, rather than a skill.
+func (s *Skill) Unsearched() bool {
+	return len(s.Problems) > 0 && s.Problems[0].Code == "unsearched"
+}
+
+// Union joins access from several sources into sorted lists. A list that allows anything holds nothing else.
+func (a Access) Union(others ...Access) Access {
+	for _, b := range others {
+		a = Access{slices.Concat(a.Read, b.Read), slices.Concat(a.Write, b.Write), slices.Concat(a.Net, b.Net), slices.Concat(a.Exec, b.Exec), slices.Concat(a.Env, b.Env)}
+	}
+	tidy := func(list []string) []string {
+		if slices.Contains(list, "*") {
+			return []string{"*"}
+		}
+		return append([]string{}, slices.Compact(slices.Sorted(slices.Values(list)))...)
+	}
+	return Access{tidy(a.Read), tidy(a.Write), tidy(a.Net), tidy(a.Exec), tidy(a.Env)}
+}

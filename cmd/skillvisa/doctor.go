@@ -5,10 +5,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/enforce/hook"
+	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
+	"github.com/skillvisa/skillvisa/internal/enforce/launch"
+	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy"
 )
@@ -82,6 +88,55 @@ func examineRoots(_ context.Context, a *app) (all []diagnosis) {
 		for _, err := range unsearched {
 			all = append(all, diagnosis{"fail", "roots", err.Error()})
 		}
+	}
+	return all
+}
+
+// examineSandbox sets up a sandbox, as run would, and starts nothing in it.
+func examineSandbox(context.Context, *app) []diagnosis {
+	const area = "sandbox"
+	applied := sandbox.Probe("")
+	all := []diagnosis{{"ok", area, "level " + launch.DescribeLevel(applied)}}
+	if applied.Level == sandbox.None {
+		all = []diagnosis{{"warn", area, "level none: run declines to start unless given --allow-unenforced"}}
+	}
+	for _, reason := range applied.Fallbacks {
+		all = append(all, diagnosis{"warn", area, reason})
+	}
+	if applied.Level == sandbox.Basic {
+		for _, gap := range applied.Gaps {
+			all = append(all, diagnosis{"warn", area, "possible gap " + gap.Name + ": " + gap.Text})
+		}
+	}
+	return all
+}
+
+func examineHooks(ctx context.Context, a *app) (all []diagnosis) {
+	inspector, err := hookinstall.NewInspector(a.where)
+	if err != nil {
+		return []diagnosis{{"fail", "hooks", err.Error()}}
+	}
+	for _, name := range hook.Harnesses() {
+		if a.options.Harness != "" && a.options.Harness != name {
+			continue
+		}
+		for _, status := range inspector.Inspect(ctx, harness.Named(name)) {
+			report := func(level, message string) {
+				all = append(all, diagnosis{level, "hooks", fmt.Sprintf("%s, %s: %s", name, a.where.Short(status.File), message)})
+			}
+			if len(status.Proven) > 0 && !status.Disabled {
+				report("ok", "refused a throw-away denied skill on "+strings.Join(status.Proven, ", "))
+			}
+			for _, failure := range status.Failures {
+				report("fail", failure)
+			}
+			for _, warning := range status.Warnings {
+				report("warn", warning)
+			}
+		}
+	}
+	if len(all) == 0 {
+		return []diagnosis{{"warn", "hooks", "none is installed, so agents load skills without asking; see skillvisa hook install --help"}}
 	}
 	return all
 }

@@ -81,7 +81,7 @@ func policySchemaCommand(a *app) *cobra.Command {
 }
 
 // compile loads policy outside the gate, for commands that admit nothing.
-func (a *app) compile(options config.Options, prints bool) (*config.Config, *engine.Engine, error) {
+func (a *app) compile(options config.Options) (*config.Config, *engine.Engine, error) {
 	c, err := config.Load(options)
 	if err != nil {
 		return nil, nil, err
@@ -91,7 +91,7 @@ func (a *app) compile(options config.Options, prints bool) (*config.Config, *eng
 		return nil, nil, err
 	}
 	a.notice(program.Notices...)
-	compiled, err := program.Compile(prints)
+	compiled, err := program.Compile(false)
 	return c, compiled, err
 }
 

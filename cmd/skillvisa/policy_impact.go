@@ -40,7 +40,7 @@ It exits 1 if a skill would newly be denied.`,
 			if err := needFolder(candidate); err != nil {
 				return err
 			}
-			present, before, err := a.compile(a.configOptions(), false)
+			present, before, err := a.compile(a.configOptions())
 			if err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ It exits 1 if a skill would newly be denied.`,
 			if replaced != "" {
 				a.notice("the candidate stands in for the bundle in " + a.where.Short(replaced))
 			}
-			_, after, err := a.compile(options, false)
+			_, after, err := a.compile(options)
 			if err != nil {
 				return err
 			}

@@ -34,7 +34,7 @@ With --sign the signature is written beside it, as FILE.sig.`,
 			if len(args) > 0 {
 				options = options.OnlyFolder(args[0], a.where)
 			}
-			c, compiled, err := a.compile(options, false)
+			c, compiled, err := a.compile(options)
 			if err != nil {
 				return err
 			}

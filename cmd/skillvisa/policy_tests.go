@@ -30,7 +30,7 @@ It exits 1 if a test fails, and 2 if none ran.`,
 			if len(args) > 0 || len(options.Configs)+len(options.Policies) == 0 && config.IsLayer(".") {
 				options = options.OnlyFolder(append(args, ".")[0], a.where)
 			}
-			c, compiled, err := a.compile(options, false)
+			c, compiled, err := a.compile(options)
 			if err != nil {
 				return err
 			}

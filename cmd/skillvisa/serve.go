@@ -15,7 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/base/version"
+	"github.com/skillvisa/skillvisa/internal/enforce/mcpserver"
 	"github.com/skillvisa/skillvisa/internal/enforce/server"
 )
 
@@ -101,7 +102,7 @@ func (a *app) serveHTTP(ctx context.Context, f serveFlags) error {
 }
 
 func (a *app) serverOptions(f serveFlags) (options server.Options, err error) {
-	options = server.Options{Harnesses: harness.Names(), Hosts: f.hosts, Log: log.New(a.stderr, "skillvisa: ", 0)}
+	options = server.Options{Hosts: f.hosts, Log: log.New(a.stderr, "skillvisa: ", 0)}
 	options.Load = func(context.Context) (server.Gate, error) { return a.gate() }
 	if options.Token, err = readToken(f.tokenFile); err != nil {
 		return options, err
@@ -136,4 +137,10 @@ func readToken(file string) (string, error) {
 		return "", fmt.Errorf("%s must hold the token and nothing else", file)
 	}
 	return words[0], nil
+}
+
+func (a *app) serveMCP(ctx context.Context) error {
+	s := mcpserver.New(version.String(), a.options)
+	addRepoTools(s, a)
+	return s.Serve(ctx, a.stdin, a.stdout)
 }

@@ -9,16 +9,7 @@ import (
 )
 
 // registered lists the harnesses. A skill takes its id from the first that loads it.
-var registered = []*Harness{
-	&skillware,
-	&claude,
-	&codex,
-	&gemini,
-	&copilot,
-	&cursor,
-	&openCode,
-	&antigravity,
-}
+var registered = []*Harness{&skillware, &claude, &codex, &gemini, &copilot, &cursor, &openCode, &antigravity}
 
 // Harness describes one harness. Each has a file of its own, and other code goes by these properties, never by a name.
 type Harness struct {

@@ -1,5 +1,7 @@
 package harness
 
+import "cmp"
+
 // naming is what a harness makes of one folder in one of its roots.
 type naming struct {
 	id string
@@ -15,11 +17,8 @@ type naming struct {
 // byName names a skill by its frontmatter, or else its folder. The harness must look there, and accept the frontmatter.
 func byName(e *entry, searched, accepted bool) naming {
 	header := e.header()
-	n := naming{id: header.Name, altIDs: header.OtherNames, mayLoad: searched && e.exactName() && header.HasFrontmatter}
+	n := naming{id: cmp.Or(header.Name, e.folderName()), altIDs: header.OtherNames, mayLoad: searched && e.exactName() && header.HasFrontmatter}
 	n.loads = n.mayLoad && accepted
-	if n.id == "" {
-		n.id = e.folderName()
-	}
 	return n
 }
 

@@ -9,9 +9,6 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 )
 
-// codeUnsearched marks the placeholder for an unsearched place. The router in policies knows it too.
-const codeUnsearched = "unsearched"
-
 // unsearchedPlace is a folder or a settings file that may hide roots.
 type unsearchedPlace struct {
 	path string
@@ -27,7 +24,7 @@ func (m *Machine) placeholders(missed []unsearchedPlace) (skills []*Skill) {
 		skills = append(skills, &Skill{
 			Path: g.path, ID: filepath.Base(g.path), Tier: facts.TierExternal,
 			Root:     facts.Root{Layout: "path", InProject: m.InProject(g.path)},
-			Problems: []facts.Problem{{Code: codeUnsearched, Message: g.why}},
+			Problems: []facts.Problem{{Code: "unsearched", Message: g.why}},
 		})
 	}
 	return skills

@@ -31,8 +31,8 @@ func (s *Server) check(r *http.Request) (any, error) {
 	if strings.TrimSpace(asked.Skill) == "" {
 		return nil, refuse(http.StatusBadRequest, `"skill" must give an id or a path`)
 	}
-	if asked.Harness != "" && !slices.Contains(s.Harnesses, asked.Harness) {
-		return nil, notOneOf("harness", s.Harnesses)
+	if harness.CheckName(asked.Harness) != nil {
+		return nil, notOneOf("harness", harness.Names())
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), decisionTimeout)
 	defer cancel()

@@ -45,8 +45,6 @@ type Options struct {
 	Load func(context.Context) (Gate, error)
 	// Watch names the folders in which a change calls for a reload.
 	Watch []string
-	// Harnesses are the names that a request may give.
-	Harnesses []string
 	// Token, if set, must come with every request but those for health.
 	Token string
 	// Hosts are accepted in the Host header, beside loopback names.

@@ -70,7 +70,7 @@ func (g fakeGate) Decide(_ context.Context, input decision.Input) (decision.Deci
 
 func newServer(t *testing.T, options Options) (s *Server, dir string) {
 	dir = testkit.Tree(t, map[string]string{"policy": "one"})
-	options.Watch, options.Harnesses, options.Log = []string{dir}, []string{"claude"}, log.New(io.Discard, "", 0)
+	options.Watch, options.Log = []string{dir}, log.New(io.Discard, "", 0)
 	if options.Load == nil {
 		options.Load = func(context.Context) (Gate, error) {
 			content, err := os.ReadFile(filepath.Join(dir, "policy"))
@@ -141,7 +141,7 @@ func TestAnswersAndTheirDescription(t *testing.T) {
 		{"/v1/check", `{"skill":"/outside"}`, 403, "inside the roots"},
 		{"/v1/check", `{"skill":"fault"}`, 500, "divide by zero"},
 		{"/v1/check", `{"skill":"slow"}`, 503, "deadline"},
-		{"/v1/check", `{"skill":"good","harness":"vim"}`, 400, "one of claude"},
+		{"/v1/check", `{"skill":"good","harness":"vim"}`, 400, "one of skillware, claude"},
 		{"/v1/check", `{"skil":"good"}`, 400, "unknown field"},
 		{"/v1/check", `{"skill":1}`, 400, "skill cannot be a JSON number"},
 		{"/v1/check", `{}`, 400, "an id or a path"},

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	_ "embed"
 	"reflect"
 	"slices"
 	"strings"
@@ -161,3 +162,18 @@ func (e *Engine) compilerFor(ctx context.Context, input *ast.Term) (_ *ast.Compi
 func dataOf(document any) ast.Object {
 	return ast.NewObject(ast.Item(ast.StringTerm("config"), toTerm(reflect.ValueOf(document))))
 }
+
+// allowedBuiltins is a list to allow from, so that an upgrade of OPA adds nothing unnoticed.
+// None of them reaches the network, the environment, files, the clock or randomness.
+//
+//go:embed builtins.txt
+var allowedBuiltins string
+
+var capabilities = sync.OnceValue(func() *ast.Capabilities {
+	allowed := ast.CapabilitiesForThisVersion()
+	allowed.Builtins, allowed.AllowNet = nil, []string{}
+	for _, name := range strings.Fields(allowedBuiltins) {
+		allowed.Builtins = append(allowed.Builtins, ast.BuiltinMap[name])
+	}
+	return allowed
+})
