@@ -42,6 +42,8 @@ type Skill struct {
 	Kind   string `json:"kind"`
 	Tier   string `json:"tier"`
 	Root   Root   `json:"root"`
+	Origin Origin `json:"origin" added:"true"`
+	Plugin Plugin `json:"plugin" added:"true"`
 	Digest string `json:"digest"`
 	// ContentDigest leaves out the signature file and the paths that it ignores.
 	ContentDigest string        `json:"content_digest"`
