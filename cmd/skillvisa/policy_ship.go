@@ -66,16 +66,26 @@ With --sign the signature is written beside it, as FILE.sig.`,
 
 func policyPullCommand(a *app) *cobra.Command {
 	var organisation bool
+	var signature, tokenFile string
 	cmd := &cobra.Command{
 		Use:   "pull FILE|URL",
 		Short: "Verify a signed bundle and put it in force",
 		Long: `Take a bundle from a file or HTTPS into the user's layer, or the organisation's. Its signer must be in that
-layer's own config.yaml, and its revision no older than the present one. On any failure the last good bundle stays.`,
+layer's own config.yaml, and its revision no older than the present one. On any failure the last good bundle stays.
+
+A bearer token for the bundle's server comes from --token-file, or else from ` + bundle.TokenVariable + `.`,
 		Example: `  skillvisa policy pull acme.tar.gz
   sudo skillvisa policy pull --org https://policy.example.com/acme.tar.gz`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			pull := bundle.Pull{Source: args[0], Kind: config.Organisation, Dir: config.OrganisationFolder(), Where: a.where, Now: time.Now()}
+			token, err := bundle.ReadToken(tokenFile)
+			if err != nil {
+				return err
+			}
+			pull := bundle.Pull{
+				Source: args[0], Signature: signature, Token: token,
+				Kind: config.Organisation, Dir: config.OrganisationFolder(), Where: a.where, Now: time.Now(),
+			}
 			if !organisation {
 				pull.Kind, pull.Dir = config.User, cmp.Or(a.options.UserLayer, config.UserFolder(a.where))
 			}
@@ -100,5 +110,7 @@ layer's own config.yaml, and its revision no older than the present one. On any 
 		},
 	}
 	cmd.Flags().BoolVar(&organisation, "org", false, "pull into the organisation's layer")
+	cmd.Flags().StringVar(&signature, "signature", "", "take the signature from `FILE|URL`, not from the bundle's name with .sig")
+	cmd.Flags().StringVar(&tokenFile, "token-file", "", "send the bearer token in `FILE` to the bundle's server")
 	return cmd
 }

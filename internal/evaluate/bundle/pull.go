@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,10 @@ import (
 // Pull says which bundle goes into which layer.
 type Pull struct {
 	Source string
+	// Signature is a file or an address too. If empty, it is Source with SignatureSuffix.
+	Signature string
+	// Token is a bearer token, or empty. Only the server of Source gets it.
+	Token string
 	// Kind is config.Organisation or config.User, and Dir that layer's folder.
 	Kind, Dir string
 	Where     workdir.Place
@@ -59,15 +64,12 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 	if len(signers) == 0 {
 		return nil, fmt.Errorf("%s names nobody who may sign policy; add their public key under signers and their name under policy_signers", filepath.Join(p.Dir, config.SettingsFile))
 	}
-	packed, err := fetch(ctx, p.Transport, p.Source, "")
-	if err != nil {
-		return nil, err
+	verifier, known := attest.NewVerifier(signers), p.cached()
+	packed, attestation, err := p.fetchVerified(ctx, verifier, known)
+	// The copy may be damaged, or the server may have given new content the old ETag.
+	if err != nil && known != nil && packed == known {
+		packed, attestation, err = p.fetchVerified(ctx, verifier, nil)
 	}
-	signature, err := fetch(ctx, p.Transport, p.Source, SignatureSuffix)
-	if err != nil {
-		return nil, fmt.Errorf("its signature, the same name with %s, could not be read: %w; build it with --sign KEY and publish both files", SignatureSuffix, err)
-	}
-	attestation, err := attest.NewVerifier(signers).VerifyBlob(signature, packed, p.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +77,7 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 	if kind := attestation.Statement.PredicateType; kind != predicateType && len(attestation.Statement.Subjects) > 0 {
 		return nil, fmt.Errorf("it was signed as %s, not as a policy bundle", kind)
 	}
-	content, err := shipmentIn(packed)
+	content, err := shipmentIn(packed.Content)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +86,7 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 		return nil, err
 	}
 	pulled := &Pulled{Revision: shipment.Revision, Signer: attestation.Signer, Layer: p.Dir}
-	return pulled, dirlock.With(ctx, p.Dir, func() error {
+	err = dirlock.With(ctx, p.Dir, func() error {
 		if pulled.Changed, err = p.supersedes(shipment); err != nil || !pulled.Changed {
 			return err
 		}
@@ -93,6 +95,25 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 		}
 		return atomicfile.Write(filepath.Join(p.Dir, config.PulledFile), content, 0o644)
 	})
+	if err == nil && packed != known {
+		p.remember(packed)
+	}
+	return pulled, err
+}
+
+// fetchVerified returns the bundle even if its signature does not verify.
+func (p *Pull) fetchVerified(ctx context.Context, verifier *attest.Verifier, known *download) (*download, *attest.Attestation, error) {
+	packed, err := p.fetch(ctx, p.Source, known)
+	if err != nil {
+		return nil, nil, err
+	}
+	source := cmp.Or(p.Signature, signatureBeside(p.Source))
+	signature, err := p.fetch(ctx, source, nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("its signature, %s, could not be read: %w; build it with --sign KEY and publish both files, or name the signature with --signature", display(source), err)
+	}
+	attestation, err := verifier.VerifyBlob(signature.Content, packed.Content, p.Now)
+	return packed, attestation, err
 }
 
 func (p *Pull) supersedes(shipment *config.Shipment) (bool, error) {
