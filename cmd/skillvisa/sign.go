@@ -152,5 +152,9 @@ func (f *signFlags) method(ctx context.Context, a *app) (signing.Method, error) 
 	if err != nil {
 		return nil, err
 	}
-	return func(statement attest.Statement) ([]byte, error) { return instance.Sign(ctx, statement, token) }, nil
+	signer, err := instance.Signer(token)
+	if err != nil {
+		return nil, err
+	}
+	return func(statement attest.Statement) ([]byte, error) { return signer.Sign(ctx, statement) }, nil
 }

@@ -29,7 +29,7 @@ func signSkill(t *testing.T, trustedRoot, signingConfig []byte, token string) ([
 	if err != nil {
 		return nil, nil, err
 	}
-	bundle, err := instance.Sign(t.Context(), testsign.Must(attest.SkillStatement("notes", listing)), token)
+	bundle, err := testsign.Must(instance.Signer(token)).Sign(t.Context(), testsign.Must(attest.SkillStatement("notes", listing)))
 	return bundle, listing, err
 }
 

@@ -1,8 +1,6 @@
 package keyless
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,12 +13,9 @@ import (
 
 	"github.com/sigstore/sigstore-go/pkg/root"
 	"github.com/sigstore/sigstore-go/pkg/sign"
-	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
-	"github.com/skillvisa/skillvisa/lock"
 )
 
 const maxFileSize = 4 << 20
@@ -69,44 +64,6 @@ func readInstanceFile(path, what string) ([]byte, error) {
 	return content, nil
 }
 
-// Sign exchanges an OIDC token for a certificate, signs the statement with a key that it then forgets,
-// and has the signature logged. It returns the bundle only if that verifies.
-func (i *Instance) Sign(ctx context.Context, statement attest.Statement, token string) ([]byte, error) {
-	bundle, err := i.sign(ctx, statement, token)
-	if err != nil {
-		return nil, fmt.Errorf("keyless signing failed: %w", err)
-	}
-	// The certificate authority decides what identity a token stands for, so it is read from the bundle.
-	claimed := attest.NewVerifier(nil).VerifySkill(bundle, &lock.Listing{}, time.Now()).Origin
-	self := attest.Signer{Name: claimed.Identity, Identity: claimed.Identity, Issuer: claimed.Issuer, TrustedRoot: i.trustedRoot}
-	if _, err := attest.NewVerifier([]attest.Signer{self}).Verify(bundle, time.Now()); err != nil {
-		return nil, fmt.Errorf("the new signature does not verify, so the trusted root may be stale or another instance's: %w", err)
-	}
-	return bundle, nil
-}
-
-func (i *Instance) sign(ctx context.Context, statement attest.Statement, token string) ([]byte, error) {
-	options, err := i.chooseServices(time.Now())
-	if err != nil {
-		return nil, err
-	}
-	options.Context, options.CertificateProviderOptions = ctx, &sign.CertificateProviderOptions{IDToken: token}
-	payload, err := json.Marshal(statement)
-	if err != nil {
-		return nil, err
-	}
-	key, err := sign.NewEphemeralKeypair(nil)
-	if err != nil {
-		return nil, err
-	}
-	bundle, err := sign.Bundle(&sign.DSSEData{Data: payload, PayloadType: "application/vnd.in-toto+json"}, key, options)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := protojson.Marshal(bundle)
-	return append(encoded, '\n'), err
-}
-
 func (i *Instance) chooseServices(now time.Time) (options sign.BundleOptions, err error) {
 	authority, err := root.SelectService(i.services.FulcioCertificateAuthorityURLs(), sign.FulcioAPIVersions, now)
 	if err != nil {
@@ -115,7 +72,9 @@ func (i *Instance) chooseServices(now time.Time) (options sign.BundleOptions, er
 	if !keepsSecrets(authority.URL) {
 		return options, fmt.Errorf("the identity token would travel unencrypted to %s: use https", authority.URL)
 	}
-	options.CertificateProvider = sign.NewFulcio(&sign.FulcioOptions{BaseURL: authority.URL, Timeout: requestTimeout, Retries: 1})
+	options.CertificateProvider = &reusedCertificate{
+		authority: sign.NewFulcio(&sign.FulcioOptions{BaseURL: authority.URL, Timeout: requestTimeout, Transport: outageTransport{}}),
+	}
 
 	logs, err := root.SelectServices(i.services.RekorLogURLs(), i.services.RekorLogURLsConfig(), sign.RekorAPIVersions, now)
 	if err != nil {
@@ -123,7 +82,7 @@ func (i *Instance) chooseServices(now time.Time) (options sign.BundleOptions, er
 	}
 	for _, log := range logs {
 		options.TransparencyLogs = append(options.TransparencyLogs,
-			sign.NewRekor(&sign.RekorOptions{BaseURL: log.URL, Version: log.MajorAPIVersion, Timeout: requestTimeout, Retries: 1}))
+			outageLog{sign.NewRekor(&sign.RekorOptions{BaseURL: log.URL, Version: log.MajorAPIVersion, Timeout: requestTimeout}), log.URL})
 	}
 
 	// Rekor v1 tells the time itself, so only v2 needs a timestamp authority.
@@ -133,7 +92,7 @@ func (i *Instance) chooseServices(now time.Time) (options sign.BundleOptions, er
 	}
 	for _, clock := range clocks {
 		options.TimestampAuthorities = append(options.TimestampAuthorities,
-			sign.NewTimestampAuthority(&sign.TimestampAuthorityOptions{URL: clock.URL, Timeout: requestTimeout, Retries: 1}))
+			sign.NewTimestampAuthority(&sign.TimestampAuthorityOptions{URL: clock.URL, Timeout: requestTimeout, Transport: outageTransport{}}))
 	}
 	return options, nil
 }
