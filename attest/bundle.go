@@ -3,6 +3,7 @@ package attest
 import (
 	"bytes"
 	"crypto/ecdsa"
+	"crypto/sha256"
 	"crypto/x509"
 	"fmt"
 	"slices"
@@ -51,6 +52,8 @@ type signed struct {
 	payload []byte
 	// chain is empty in key mode, and otherwise starts with the leaf.
 	chain []*x509.Certificate
+	// anyCurveSHA256 also admits SHA-256 on the larger curves, which cosign uses and OMS forbids.
+	anyCurveSHA256 bool
 }
 
 // parseBundle reads a bundle with a DSSE envelope or, only if blob is not nil, a plain signature over blob.
@@ -119,5 +122,12 @@ func (s *signed) readChain() *refusal {
 
 func (s *signed) madeWith(key *ecdsa.PublicKey) bool {
 	digest, _ := signkey.Digest(key, s.message)
-	return ecdsa.VerifyASN1(key, digest, s.signature)
+	if ecdsa.VerifyASN1(key, digest, s.signature) {
+		return true
+	}
+	if !s.anyCurveSHA256 || len(digest) == sha256.Size {
+		return false
+	}
+	sum := sha256.Sum256(s.message)
+	return ecdsa.VerifyASN1(key, sum[:], s.signature)
 }

@@ -38,10 +38,13 @@ type manifest struct {
 	name    string
 	hashes  map[string]string
 	ignored []string
+	// allowsLinks means that a link is listed with the hash of the file that it leads to.
+	allowsLinks bool
 }
 
 // SkillStatement lists a skill's files as OMS asks. name is the name of its folder. The signature
-// file is left out, and so are .git, .github, .gitattributes and .gitignore at the top.
+// file is left out, and so are .git, .github, .gitattributes and .gitignore at the top, and Finder's
+// .DS_Store files. Links and cached bytecode are refused.
 func SkillStatement(name string, listing *lock.Listing) (Statement, error) {
 	if len(listing.Gaps) > 0 {
 		return Statement{}, fmt.Errorf("%q %s", gapPath(listing.Gaps[0]), listing.Gaps[0].Message)
@@ -51,6 +54,17 @@ func SkillStatement(name string, listing *lock.Listing) (Statement, error) {
 		return Statement{}, fmt.Errorf("%q is a %s, and only regular files can be signed: replace or remove it", link.Path, link.Kind)
 	}
 	ignored := append(slices.Clone(alwaysIgnored), SignatureFile)
+	// Other verifiers count every file that is neither listed nor ignored as a change.
+	for _, unpinned := range listing.Unpinned {
+		switch {
+		case under(ignored, unpinned):
+		case strings.HasSuffix(unpinned, ".pyc"):
+			// If it were ignored, anybody could swap the code that Python runs.
+			return Statement{}, fmt.Errorf("%q is cached bytecode, with which other OMS verifiers would reject the signature: delete the skill's __pycache__ folders", unpinned)
+		default:
+			ignored = append(ignored, unpinned)
+		}
+	}
 	files := slices.DeleteFunc(slices.Clone(listing.Files), func(file lock.File) bool { return under(ignored, file.Path) })
 	if len(files) == 0 {
 		return Statement{}, errors.New("there are no files to sign")
@@ -123,7 +137,7 @@ func (m *manifest) readSerialization(serialization *structpb.Value) *refusal {
 	case len(ignored) > maxIgnoredPaths:
 		return refuse(Invalid, "it ignores more than %d paths", maxIgnoredPaths)
 	}
-	m.ignored = slices.Clone(alwaysIgnored)
+	m.ignored, m.allowsLinks = slices.Clone(alwaysIgnored), field(serialization, "allow_symlinks").GetBoolValue()
 	for _, value := range ignored {
 		path := strings.TrimSuffix(value.GetStringValue(), "/")
 		if !isPlainPath(path) {

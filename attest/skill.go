@@ -3,7 +3,10 @@ package attest
 import (
 	"cmp"
 	"maps"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillvisa/skillvisa/lock"
@@ -24,7 +27,8 @@ type Result struct {
 	Modified []string
 	Missing  []string
 	Extra    []string
-	// Uncovered lists the files that the signature says nothing about, as it ignores their paths.
+	// Uncovered lists the files that the signature says nothing about, as it ignores their paths,
+	// and the links that it allows but that lead to no file of the skill.
 	Uncovered []string
 	// ContentDigest is the listing's digest without the signature file and the paths that it ignores.
 	ContentDigest string
@@ -105,8 +109,16 @@ func (r *Result) compare(m *manifest, listing *lock.Listing) {
 			place(file.Path, file.SHA256, true)
 		}
 	}
+	var linked map[string]string
+	if m.allowsLinks {
+		linked = linkedHashes(listing)
+	}
 	for _, link := range listing.Links {
-		place(link.Path, "", true)
+		if hash, allowed := linked[link.Path]; allowed && hash == "" {
+			r.Uncovered = append(r.Uncovered, link.Path)
+		} else {
+			place(link.Path, hash, true)
+		}
 	}
 	// What could not be read may hide anything.
 	for _, gap := range listing.Gaps {
@@ -119,10 +131,49 @@ func (r *Result) compare(m *manifest, listing *lock.Listing) {
 			r.Uncovered = append(r.Uncovered, path)
 		}
 	}
+	// What was signed at or behind a link that was not followed is unchecked, not missing.
+	maps.DeleteFunc(unseen, func(name, _ string) bool {
+		for ; name != "."; name = path.Dir(name) {
+			if hash, allowed := linked[name]; allowed && hash == "" {
+				return true
+			}
+		}
+		return false
+	})
 	r.Missing = slices.Collect(maps.Keys(unseen))
 	for _, paths := range [][]string{r.Modified, r.Missing, r.Extra, r.Uncovered} {
 		slices.Sort(paths)
 	}
+}
+
+// maxLinkHops is where Linux gives up on a chain of links.
+const maxLinkHops = 40
+
+// linkedHashes gives each symbolic link the hash of the skill's own file that it leads to, or
+// else "". It works from the listing alone, so that no link is ever followed on disk.
+func linkedHashes(listing *lock.Listing) map[string]string {
+	files, targets := map[string]string{}, map[string]string{}
+	for _, file := range listing.Files {
+		files[file.Path] = file.SHA256
+	}
+	for _, link := range listing.Links {
+		if link.Kind != "symlink" {
+			continue
+		}
+		targets[link.Path] = ""
+		// In a/../b, a may be a link itself, so only a clean target means what it says.
+		if target := strings.TrimPrefix(filepath.ToSlash(link.Target), "./"); target == path.Clean(target) && !path.IsAbs(target) {
+			targets[link.Path] = path.Join(path.Dir(link.Path), target)
+		}
+	}
+	hashes := make(map[string]string, len(targets))
+	for name, target := range targets {
+		for hops := 1; hops < maxLinkHops && targets[target] != ""; hops++ {
+			target = targets[target]
+		}
+		hashes[name] = files[target]
+	}
+	return hashes
 }
 
 func gapPath(gap lock.Gap) string { return cmp.Or(gap.Path, ".") }

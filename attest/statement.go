@@ -3,6 +3,7 @@ package attest
 import (
 	"crypto"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/json"
 	"errors"
@@ -52,6 +53,9 @@ func parseStatement(payload []byte) (Statement, error) {
 
 // Sign puts the statement in a Sigstore bundle, signed with an ECDSA key on P-256, P-384 or P-521.
 // With a chain, which starts with the key's own certificate, the bundle is in certificate mode.
+//
+// The hash is the curve's own for a skill and in certificate mode. Otherwise it is SHA-256,
+// which cosign expects of a key on any curve.
 func Sign(statement Statement, key crypto.Signer, chain ...*x509.Certificate) ([]byte, error) {
 	public, err := signkey.Supported(key.Public())
 	if err != nil {
@@ -75,7 +79,12 @@ func Sign(statement Statement, key crypto.Signer, chain ...*x509.Certificate) ([
 	if err != nil {
 		return nil, fmt.Errorf("encoding the statement: %w", err)
 	}
-	digest, hash := signkey.Digest(public, dsse.PAE(payloadType, payload))
+	message := dsse.PAE(payloadType, payload)
+	digest, hash := signkey.Digest(public, message)
+	if statement.PredicateType != omsType && len(chain) == 0 {
+		sum := sha256.Sum256(message)
+		digest, hash = sum[:], crypto.SHA256
+	}
 	signature, err := key.Sign(rand.Reader, digest, hash)
 	if err != nil {
 		return nil, fmt.Errorf("signing: %w", err)

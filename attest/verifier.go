@@ -106,6 +106,7 @@ func (v *Verifier) verify(bundle, blob []byte, at time.Time) (*Attestation, erro
 	var origin Origin
 	s, refused := parseBundle(bundle, blob)
 	if refused == nil {
+		s.anyCurveSHA256 = len(s.chain) == 0
 		origin, refused = v.identify(s, at)
 	}
 	if refused != nil {
