@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -62,7 +63,9 @@ func sarifRun(s *jsonStream, inventory *report.Inventory) {
 				for _, finding := range variant.Findings() {
 					result := sarifResult(variant.Copy, finding)
 					result["ruleIndex"], result["properties"] = index[finding.Rule], properties
-					result["partialFingerprints"] = object{"skillvisa/v1": seen.next(variant.Copy, finding)}
+					// GitHub reads only the second key. Its own hash, of the line, would be the same for all findings about a whole skill.
+					fingerprint := seen.next(variant.Copy, finding)
+					result["partialFingerprints"] = object{"skillvisa/v1": fingerprint, "primaryLocationLineHash": fingerprint}
 					s.element(result)
 				}
 			}
@@ -81,8 +84,24 @@ func sarifRule(rule *report.RuleTally) object {
 	slices.Sort(tags)
 	return object{
 		"id": rule.ID, "shortDescription": object{"text": escape.Line(title)}, "fullDescription": object{"text": escape.Text(description)},
-		"help": object{"text": escape.Text(help)}, "properties": object{"tags": slices.Compact(tags)},
+		"help":       object{"text": escape.Text(help)},
+		"properties": object{"tags": slices.Compact(tags), "security-severity": securitySeverity(rule)},
 	}
+}
+
+// securitySeverity is a score that GitHub shows as high, medium or low. It fails a pull request on high
+// whatever the result's level, so the score follows the rule's worst finding, and only without one its level.
+func securitySeverity(rule *report.RuleTally) string {
+	const high, medium, low = "8.0", "5.0", "2.0"
+	switch outcome := rule.Outcome(); {
+	case outcome == report.Waived:
+		return low
+	case outcome == report.Warned:
+		return medium
+	case outcome == report.Failed, rule.Level == "deny", rule.Level == "default" && slices.Contains(rule.Gives, "deny"):
+		return high
+	}
+	return medium
 }
 
 func sarifResult(c report.Copy, finding decision.Finding) object {
@@ -98,7 +117,8 @@ func sarifResult(c report.Copy, finding decision.Finding) object {
 	}
 	location := object{"logicalLocations": []object{{"name": escape.Line(c.Facts.ID), "kind": "module"}}}
 	if c.Facts.Path != "" {
-		location["physicalLocation"] = object{"artifactLocation": sarifArtifact(c, finding.File), "region": object{"startLine": max(finding.Line, 1)}}
+		file, line := sarifPlace(c, finding)
+		location["physicalLocation"] = object{"artifactLocation": sarifArtifact(c, file), "region": object{"startLine": line}}
 	}
 	result["locations"] = []object{location}
 	return result
@@ -111,9 +131,25 @@ func sarifMessage(text string) object {
 
 var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-// sarifArtifact points at the finding's file or, for the skill as a whole, at its manifest.
+// sarifPlace is the finding's file and line or, for the skill as a whole, its manifest.
+// GitHub cannot show a result on a link, so that moves to the manifest or another regular file.
+func sarifPlace(c report.Copy, finding decision.Finding) (file string, line int) {
+	onLink := func(name string) bool {
+		return slices.ContainsFunc(c.Facts.Symlinks, func(link lock.Link) bool { return strings.HasPrefix(name+"/", link.Path+"/") })
+	}
+	manifest := c.Facts.Manifest.File
+	switch file = cmp.Or(finding.File, manifest); {
+	case !onLink(file):
+		return file, max(finding.Line, 1)
+	case manifest != "" && !onLink(manifest):
+		return manifest, 1
+	case len(c.Facts.Files) > 0:
+		return c.Facts.Files[0].Path, 1
+	}
+	return "", 1
+}
+
 func sarifArtifact(c report.Copy, file string) object {
-	file = cmp.Or(file, c.Facts.Manifest.File)
 	if c.IsOneFile() {
 		file = ""
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/report/reporttest"
+	"github.com/skillvisa/skillvisa/lock"
 )
 
 // validate checks a format against the first of some schema files, given with the addresses by
@@ -78,8 +79,9 @@ type sarifLog struct {
 		Tool struct {
 			Driver struct {
 				Rules []struct {
-					ID   string
-					Help struct{ Text string }
+					ID         string
+					Help       struct{ Text string }
+					Properties map[string]any
 				}
 			}
 		}
@@ -109,6 +111,7 @@ func TestSARIFLocatesFindingsAndSuppressesWaivedOnes(t *testing.T) {
 		rule := run.Tool.Driver.Rules[result.RuleIndex]
 		want(t, "rule", rule.ID, result.RuleID)
 		wantText(t, rule.Help.Text, "To fix: Review")
+		want(t, "severity", rule.Properties["security-severity"], map[string]any{"error": "8.0", "warning": "5.0", "note": "2.0"}[result.Level])
 	}
 	want(t, "results", got, []string{
 		"error{{file:///opt/vendor/scraper/SKILL.md } {1}} []",
@@ -125,6 +128,7 @@ func TestSARIFFingerprintsSurviveEditsAndOtherCheckouts(t *testing.T) {
 		audit.Project, audit.Results[0].Skill.Path = project, project+"/skills/pdf"
 		for _, result := range decode[sarifLog](t, render(t, "sarif", report.FromAudit(audit))).Runs[0].Results {
 			all = append(all, result.PartialFingerprints["skillvisa/v1"])
+			want(t, "the key that GitHub reads", result.PartialFingerprints["primaryLocationLineHash"], all[len(all)-1])
 		}
 		return all
 	}
@@ -132,4 +136,23 @@ func TestSARIFFingerprintsSurviveEditsAndOtherCheckouts(t *testing.T) {
 	want(t, "after an edit elsewhere", prints("/builds/x", "v2", "a.example", 40), first)
 	want(t, "twins differ", first[0] != first[1], true)
 	want(t, "another finding differs", prints("/ci/1", "v1", "b.example", 3)[0] != first[0], true)
+}
+
+func TestSARIFPutsNoResultOnALink(t *testing.T) {
+	for links, expected := range map[string]string{"other": "lib/run.py 7", "lib/run.py": "SKILL.md 1", "lib": "SKILL.md 1", "lib SKILL.md": "notes.md 1"} {
+		finding := reporttest.Finding("deny", "a.b", "is wrong")
+		finding.File, finding.Line = "lib/run.py", 7
+		audit := reporttest.Audit("laptop", "v1", reporttest.Result("pdf", "v1", finding))
+		skill := audit.Results[0].Skill
+		skill.Files = []lock.File{{Path: "notes.md"}}
+		for link := range strings.FieldsSeq(links) {
+			skill.Symlinks = append(skill.Symlinks, lock.Link{Path: link, Kind: "symlink"})
+		}
+		audit.Results[0].Skill = skill
+		result := decode[sarifLog](t, render(t, "sarif", report.FromAudit(audit))).Runs[0].Results[0]
+		place := result.Locations[0].PhysicalLocation
+		_, file, _ := strings.Cut(place.ArtifactLocation.URI, "/pdf/")
+		want(t, links, fmt.Sprint(file, " ", place.Region.StartLine), expected)
+		wantText(t, result.Message.Text, "lib/run.py")
+	}
 }
