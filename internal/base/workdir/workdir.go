@@ -33,7 +33,7 @@ func Find(dir string) (Place, error) {
 	if info, err := os.Stat(abs); err != nil || !info.IsDir() {
 		return Place{}, fmt.Errorf("cannot work in %s: it is not a folder", dir)
 	}
-	p := Place{Dir: abs, Repo: findRepo(abs)}
+	p := Place{Dir: abs, Repo: FindRepo(abs)}
 	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) {
 		p.Home = Real(home)
 	}
@@ -46,7 +46,8 @@ func Find(dir string) (Place, error) {
 	return p, nil
 }
 
-func findRepo(start string) string {
+// FindRepo returns the top of the innermost repository at or above a clean path, or "".
+func FindRepo(start string) string {
 	for dir := start; ; dir = filepath.Dir(dir) {
 		// A .git with the sticky bit is the sandbox's placeholder, not a repository.
 		if git, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && git.Mode()&os.ModeSticky == 0 {
