@@ -1,12 +1,9 @@
 package gitrepo
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strings"
-
-	"github.com/go-git/gcfg"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 )
@@ -35,11 +32,10 @@ func (c *config) read(path string) error {
 		return err
 	}
 	c.branchRemotes = map[string]string{}
-	// This is go-git's parser without its decoder, whose time grows with the square of the sections.
-	return gcfg.ReadWithCallback(bytes.NewReader(bytes.TrimPrefix(content, []byte("\uFEFF"))), c.set)
+	return parseConfig(string(content), c.set)
 }
 
-func (c *config) set(section, name, key, value string, _ bool) error {
+func (c *config) set(section, name, key, value string) error {
 	switch strings.ToLower(section + "." + key) {
 	case "remote.url":
 		if name != "" && value != "" && !c.hasRemote(name) {

@@ -144,8 +144,11 @@ func (o *objects) object(id plumbing.Hash) (object, error) {
 	if o.dirs == nil {
 		o.open()
 	}
+	if err := o.spend(len(o.dirs)*stepWork + len(o.packs)); err != nil {
+		return object{}, err
+	}
 	found, err := o.find(id)
-	if over := o.spend(len(o.packs) * stepWork); over != nil {
+	if over := o.spend(0); over != nil {
 		return object{}, over
 	}
 	if errors.Is(err, errMissing) {
@@ -159,7 +162,7 @@ func (o *objects) object(id plumbing.Hash) (object, error) {
 
 func (o *objects) find(id plumbing.Hash) (object, error) {
 	for i, p := range o.packs {
-		offset, ok := p.search(id)
+		offset, ok := o.search(p, id)
 		if !ok {
 			continue
 		}
@@ -233,7 +236,7 @@ func (o *objects) unpack(p *pack, offset int64, depth int) (object, error) {
 func (o *objects) patch(p *pack, header *packfile.ObjectHeader, delta []byte, depth int) (object, error) {
 	offset, ok := header.OffsetReference, true
 	if header.Type == plumbing.REFDeltaObject {
-		offset, ok = p.search(header.Reference)
+		offset, ok = o.search(p, header.Reference)
 	}
 	// A delta starts with the sizes of its base and of its result.
 	_, n := binary.Uvarint(delta)
@@ -277,7 +280,7 @@ func openPack(path string) *pack {
 }
 
 // search looks an id up in the index, in place. A lying index can only lead to an object that fails its hash.
-func (p *pack) search(id plumbing.Hash) (int64, bool) {
+func (o *objects) search(p *pack, id plumbing.Hash) (int64, bool) {
 	first, count := int64(0), int64(p.fanout[255])
 	if id[0] > 0 {
 		first = int64(p.fanout[id[0]-1])
@@ -285,7 +288,7 @@ func (p *pack) search(id plumbing.Hash) (int64, bool) {
 	var buffer [idSize]byte
 	read := func(offset, size int64) []byte {
 		clear(buffer[:])
-		_, _ = p.index.ReadAt(buffer[:size], offset)
+		_, _ = metered{p.index, o}.ReadAt(buffer[:size], offset)
 		return buffer[:size]
 	}
 	i, found := sort.Find(int(int64(p.fanout[id[0]])-first), func(i int) int {
