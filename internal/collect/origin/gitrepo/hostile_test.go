@@ -120,6 +120,30 @@ func TestHostilePacks(t *testing.T) {
 	}
 }
 
+func TestIndexSearch(t *testing.T) {
+	t.Parallel()
+	w := world{t, t.TempDir()}
+	const count = 1000
+	// Ids that are spread evenly are found in one read, and crowded ones by bisection.
+	for _, step := range []int{64, 2} {
+		id := func(n int) plumbing.Hash { return plumbing.Hash{0, byte(n >> 8), byte(n)} }
+		index := append([]byte(indexHeader), bytes.Repeat(binary.BigEndian.AppendUint32(nil, count), 256)...)
+		offsets := make([]byte, 4*count)
+		for i := range count {
+			next := id(i * step)
+			index, offsets = append(index, next[:]...), binary.BigEndian.AppendUint32(offsets, uint32(i))
+		}
+		w.write("p.idx", string(index)+string(offsets))
+		o, p := objects{}, openPack(w.path("p"))
+		for i := range count {
+			offset, found := o.search(p, id(i*step))
+			_, next := o.search(p, id(i*step+1))
+			equal(t, []any{offset, found, next}, []any{int64(i), true, false})
+		}
+		w.must(p.index.Close())
+	}
+}
+
 // FuzzRepository overwrites part of one file of a clone whose skill was never published.
 func FuzzRepository(f *testing.F) {
 	w := newWorld(f)

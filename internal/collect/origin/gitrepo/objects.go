@@ -46,8 +46,9 @@ type objects struct {
 	dirs  []string
 	packs []*pack
 
-	bases  map[packOffset]object
-	cached int
+	bases   map[packOffset]object
+	cached  int
+	scratch [window * idSize]byte
 
 	callWork, passWork int64
 }
@@ -260,6 +261,7 @@ const (
 	indexHeader = "\xfftOc\x00\x00\x00\x02"
 	indexIDs    = int64(len(indexHeader) + 256*4)
 	idSize      = int64(len(plumbing.ZeroHash))
+	window      = 128 // ids read at once
 )
 
 func openPack(path string) *pack {
@@ -285,15 +287,26 @@ func (o *objects) search(p *pack, id plumbing.Hash) (int64, bool) {
 	if id[0] > 0 {
 		first = int64(p.fanout[id[0]-1])
 	}
-	var buffer [idSize]byte
 	read := func(offset, size int64) []byte {
-		clear(buffer[:])
-		_, _ = metered{p.index, o}.ReadAt(buffer[:size], offset)
-		return buffer[:size]
+		clear(o.scratch[:size])
+		_, _ = metered{p.index, o}.ReadAt(o.scratch[:size], offset)
+		return o.scratch[:size]
 	}
-	i, found := sort.Find(int(int64(p.fanout[id[0]])-first), func(i int) int {
-		return bytes.Compare(id[:], read(indexIDs+(first+int64(i))*idSize, idSize))
-	})
+	n := int64(p.fanout[id[0]]) - first
+	if n <= 0 {
+		return 0, false
+	}
+	// Ids are spread evenly, so one read around the expected place nearly always settles it.
+	width := min(n, window)
+	start := min(max(n*int64(binary.BigEndian.Uint16(id[1:]))>>16-window/2, 0), n-width)
+	ids := read(indexIDs+(first+start)*idSize, width*idSize)
+	at := func(i int64) []byte { return ids[i*idSize:][:idSize] }
+	if (start == 0 || bytes.Compare(at(0), id[:]) <= 0) && (start+width == n || bytes.Compare(id[:], at(width-1)) <= 0) {
+		first, n = first+start, width
+	} else {
+		at = func(i int64) []byte { return read(indexIDs+(first+i)*idSize, idSize) }
+	}
+	i, found := sort.Find(int(n), func(i int) int { return bytes.Compare(id[:], at(int64(i))) })
 	if !found {
 		return 0, false
 	}
