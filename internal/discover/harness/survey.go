@@ -21,6 +21,8 @@ type Skill struct {
 	Tier      string
 	Root      facts.Root
 	Harnesses []facts.Harness
+	// Plugin is nil for a skill in none.
+	Plugin *Plugin
 	// Single is true for a skill that is one file.
 	Single bool
 	// Hides and HiddenBy list the skills with the same id, whatever their content.
