@@ -4,6 +4,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
@@ -68,10 +69,11 @@ func (a *Auditor) Audit(ctx context.Context, paths ...string) (skills []*facts.S
 	skills, err = a.collect(ctx, func(m *harness.Machine) (found []*harness.Skill, err error) {
 		if len(paths) > 0 {
 			found, notices, err = m.Below(paths)
+			notices = append(notices, m.Notices()...)
 			return found, err
 		}
 		survey := m.Survey()
-		notices = survey.Notices
+		notices = slices.Concat(survey.Notices, m.Notices())
 		return survey.Skills(), nil
 	})
 	return skills, notices, err

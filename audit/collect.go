@@ -94,6 +94,9 @@ func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 		Schema: facts.Schema, ID: found.ID, Aliases: found.Aliases, Path: found.Path, Harnesses: found.Harnesses,
 		Tier: found.Tier, Root: found.Root, Problems: found.Problems, Digest: new(lock.Listing).Digest(),
 	}
+	if p := found.Plugin; p != nil {
+		skill.Plugin = facts.Plugin{ID: p.ID, Name: p.Name, Version: p.Version, Path: p.Path, Enabled: p.Enabled}
+	}
 	defer jsonutil.Fill(skill)
 	if skill.Unsearched() {
 		skill.Kind, skill.ContentDigest = "instructions", skill.Digest

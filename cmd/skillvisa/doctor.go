@@ -88,6 +88,9 @@ func examineRoots(_ context.Context, a *app) (all []diagnosis) {
 		for _, err := range unsearched {
 			all = append(all, diagnosis{"fail", "roots", err.Error()})
 		}
+		for _, notice := range machine.Notices() {
+			all = append(all, diagnosis{"warn", "roots", notice})
+		}
 	}
 	return all
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,8 +16,8 @@ import (
 type refusalPreview struct {
 	*hookinstall.Preview
 	harness string
-	// settingsFile is where the user can trust a folder. It is empty if policy does not let them.
-	settingsFile string
+	// mayApprove is false if policy leaves the user no layer to write.
+	mayApprove bool
 }
 
 func (c *hookChange) preview(ctx context.Context, target hookinstall.Target) (*refusalPreview, error) {
@@ -31,15 +30,9 @@ func (c *hookChange) preview(ctx context.Context, target hookinstall.Target) (*r
 	if err != nil {
 		return nil, err
 	}
-	machine, err := settings.Machine(c.options.Harness)
-	if err != nil {
-		return nil, err
-	}
-	r := &refusalPreview{harness: c.options.Harness}
-	if layer, err := settings.WritableLayer(); err == nil {
-		r.settingsFile = filepath.Join(layer.Dir, "config.yaml")
-	}
-	r.Preview, err = target.Preview(ctx, gate, machine)
+	_, err = settings.WritableLayer()
+	r := &refusalPreview{harness: c.options.Harness, mayApprove: err == nil}
+	r.Preview, err = target.Preview(ctx, gate)
 	return r, err
 }
 
@@ -75,17 +68,10 @@ func (r *refusalPreview) printWaysToTrust(p *terminal.Printer) {
 	switch {
 	case len(r.Unreviewed) == 0:
 		return
-	case r.settingsFile == "":
+	case !r.mayApprove:
 		p.Line("You cannot approve skills here, so ask whoever keeps your organisation's policy.")
 		return
 	}
 	p.Line("To allow an unreviewed skill, read it and approve its present bytes, as in:")
 	p.Line("  skillvisa approve %s --reason TEXT", escape.ShellWord(r.Unreviewed[0]))
-	if len(r.Publishers) > 0 {
-		p.Line("Or trust all that a folder holds, now and later, in %s:", p.Path(r.settingsFile))
-		p.Line("  roots:")
-	}
-	for _, folder := range r.Publishers {
-		p.Line("    - {path: %q, tier: user}", folder)
-	}
 }

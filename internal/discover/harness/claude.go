@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -92,51 +91,6 @@ func claudeRoots(l *rootList) {
 	l.under(facts.TierUser, "account skills", config, "skills", "synced")
 	if config != "" {
 		claudePlugins(l, config)
-	}
-}
-
-func claudePlugins(l *rootList, config string) {
-	var installed struct{ Plugins object }
-	var settings pluginSettings
-	plugins := cmp.Or(claudePluginCache.at(l.Place), filepath.Join(config, "plugins"))
-	record := filepath.Join(plugins, "installed_plugins.json")
-	l.readJSON(record, &installed)
-	if len(installed.Plugins) > 0 {
-		// This file also knows the marketplaces that a project's settings added.
-		readQuietly(filepath.Join(plugins, "known_marketplaces.json"), &settings.ExtraKnownMarketplaces)
-		l.readJSON(filepath.Join(config, "settings.json"), &settings)
-		for _, file := range []string{"settings.json", "settings.local.json"} {
-			readQuietly(filepath.Join(cmp.Or(l.Project, l.Dir), ".claude", file), &struct{ EnabledPlugins *map[string]any }{&settings.EnabledPlugins})
-		}
-	}
-	rank := l.rank + 1
-	add := func(key string, p plugin) {
-		name, _, _ := strings.Cut(key, "@")
-		p = p.at(l.Abs(p.folder), pluginManifest)
-		p.Name = cmp.Or(p.Name, name)
-		l.addPlugin(p, Root{Source: "plugin " + key, Note: settings.note(key), prefix: p.Name + ":", rank: rank}, true)
-		l.plugins = append(l.plugins, p)
-	}
-	for _, key := range slices.Sorted(maps.Keys(installed.Plugins)) {
-		// A plugin from a local marketplace loads from there, not from its installed copy.
-		name, marketplace, _ := strings.Cut(key, "@")
-		local := settings.folder(marketplace)
-		if p := listedPlugin(local, name, pluginCatalogue); p.folder != "" {
-			add(key, p)
-		}
-		for _, install := range installed.Plugins.objects(key) {
-			entry := install.object("entryDeclarations")
-			declared := plugin{}.with(entry, record)
-			if folder := install.text("installPath"); folder != "" {
-				add(key, declared.at(folder))
-			}
-			if source := entry.text("relativeSource"); local != "" && source != "" {
-				add(key, declared.at(filepath.Join(local, source)))
-			}
-		}
-	}
-	for _, seed := range filepath.SplitList(os.Getenv("CLAUDE_CODE_PLUGIN_SEED_DIR")) {
-		l.eachCachedPlugin(l.Abs(seed), add)
 	}
 }
 

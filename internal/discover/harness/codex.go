@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 )
@@ -111,11 +113,55 @@ func codexNames(root *Root, e *entry) naming {
 	return n
 }
 
+// codexSettings is what the user's config.toml says of plugins.
+type codexSettings struct {
+	Plugins      map[string]struct{ Enabled *bool }
+	Marketplaces map[string]struct {
+		Type        string `toml:"source_type"`
+		Source, Ref string
+	}
+}
+
 func codexPlugins(l *rootList, home string) {
+	l.store(home, ".tmp")
+	settings := sync.OnceValue(func() (settings codexSettings) {
+		text, _ := textfile.Read(filepath.Join(home, "config.toml"), maxSettingsBytes)
+		_ = toml.Unmarshal(text, &settings)
+		return settings
+	})
 	l.eachCachedPlugin(filepath.Join(home, "plugins"), func(key string, p plugin) {
 		p = p.at(p.folder, ".codex-plugin/plugin.json", pluginManifest)
-		l.addPlugin(p, Root{Source: "plugin " + key, prefix: p.Name + ":"}, false)
+		in := l.install(p, func() Plugin {
+			state, listed := settings().Plugins[key]
+			return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: listed && (state.Enabled == nil || *state.Enabled)}
+		}, func() Fetched { return settings().fetched(home, key, p.folder) })
+		l.addPlugin(p, Root{Source: "plugin " + key, prefix: p.Name + ":", plugin: in}, false)
 	})
+}
+
+// fetched goes by the marketplace's name, as Codex records nothing else. A plugin stays in the cache when its
+// marketplace is removed, and a project can have a marketplace of the same name.
+func (s codexSettings) fetched(home, key, folder string) Fetched {
+	name, marketplace := splitKey(key)
+	m := market{record: filepath.Join(home, "config.toml"), catalogues: []string{".agents/plugins/marketplace.json", pluginCatalogue}}
+	switch known, listed := s.Marketplaces[marketplace]; {
+	case known.Type == "git":
+		m.url, m.ref, m.folder = remote(known.Source), known.Ref, filepath.Join(home, ".tmp", "marketplaces", marketplace)
+	case known.Type == "local" && filepath.IsAbs(known.Source):
+		m.folder, m.local = known.Source, true
+	case !listed && marketplace == "openai-curated":
+		m.url, m.folder = onGitHub("openai/plugins"), filepath.Join(home, ".tmp", "plugins")
+	default:
+		return Fetched{}
+	}
+	f, listed := m.fetched(name)
+	// A whole repository is copied with its .git, which no repository can hold as a file of its own.
+	if !listed.inside && f.Path == "" && isCloneOf(folder, f.URL) {
+		f.Clone = folder
+		f.pin(headOf(folder), listed)
+	}
+	f.needClone()
+	return f
 }
 
 func parseCodex(e *hookspec.Event) hookspec.Request {

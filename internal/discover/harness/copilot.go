@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
@@ -73,38 +75,108 @@ func copilotRoots(l *rootList) {
 	}
 }
 
+// copilotInstall is an entry of installedPlugins in config.json.
+type copilotInstall struct {
+	Name, Marketplace, Version string
+	CachePath                  string `json:"cache_path"`
+	Enabled, Source            json.RawMessage
+}
+
+var copilotCatalogues = []string{"marketplace.json", ".plugin/marketplace.json", ".github/plugin/marketplace.json", pluginCatalogue}
+
 // copilotPlugins returns the further folders of skills that the same settings name.
 func copilotPlugins(l *rootList, home string) []string {
-	var state struct {
-		InstalledPlugins []struct {
-			Name      string
-			CachePath string `json:"cache_path"`
-		}
-	}
+	var state struct{ InstalledPlugins []copilotInstall }
 	var settings struct {
 		pluginSettings
 		SkillDirectories []string
 	}
 	l.readJSON(filepath.Join(home, "config.json"), &state)
 	l.readJSON(filepath.Join(home, "settings.json"), &settings)
-	var plugins []plugin
-	for _, installed := range state.InstalledPlugins {
-		plugins = append(plugins, plugin{Name: installed.Name, folder: installed.CachePath})
+	l.store(home, "installed-plugins")
+	rank := l.rank + 1
+	add := func(key string, p plugin, enabled bool, fetched func() Fetched) {
+		if p.folder == "" {
+			return
+		}
+		root := Root{Source: "plugin " + p.Name, rank: rank}
+		p = p.at(p.folder, ".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", pluginManifest)
+		root.plugin = l.install(p, func() Plugin { return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: enabled} }, fetched)
+		l.addPlugin(p, root, true)
+	}
+	for _, install := range state.InstalledPlugins {
+		key := strings.TrimSuffix(install.Name+"@"+install.Marketplace, "@")
+		add(key, plugin{Name: install.Name, Version: install.Version, folder: install.CachePath},
+			string(install.Enabled) != "false" && settings.note(key) == "", func() Fetched { return install.fetched(l.Place, home) })
 	}
 	for _, key := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
-		name, marketplace, _ := strings.Cut(key, "@")
-		if settings.note(key) == "" {
-			plugins = append(plugins, listedPlugin(settings.folder(marketplace), name, ".github/plugin/marketplace.json", pluginCatalogue))
-		}
-	}
-	rank := l.rank + 1
-	for _, p := range plugins {
-		if p.folder != "" {
-			root := Root{Source: "plugin " + p.Name, rank: rank}
-			l.addPlugin(p.at(p.folder, ".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", pluginManifest), root, true)
+		if name, marketplace := splitKey(key); settings.note(key) == "" {
+			add(key, listedPlugin(settings.folder(marketplace), name, copilotCatalogues...), true, func() Fetched {
+				f, _ := copilotMarket(l.Place, home, marketplace).fetched(name)
+				return f
+			})
 		}
 	}
 	return settings.SkillDirectories
+}
+
+func (install copilotInstall) fetched(where workdir.Place, home string) Fetched {
+	record := filepath.Join(home, "config.json")
+	if install.Marketplace == "" {
+		var source object
+		_ = json.Unmarshal(install.Source, &source)
+		from := readAddress(source)
+		f := Fetched{File: record, URL: from.url, Ref: cmp.Or(from.sha, from.ref)}
+		if f.URL != "" {
+			f.setPath(from.path)
+		}
+		return f
+	}
+	// The record has only the marketplace's name, which a project's settings can give to another address.
+	f, listed := copilotMarket(where, home, install.Marketplace).fetched(install.Name)
+	if f.File = record; !listed.inside {
+		if f.Clone = copilotClone(where, f.URL); f.Clone != "" && listed.sha != "" && strings.EqualFold(headOf(f.Clone), listed.sha) {
+			f.pin(headOf(f.Clone), listed)
+		}
+	}
+	f.needClone()
+	return f
+}
+
+func copilotMarket(where workdir.Place, home, name string) market {
+	m := market{record: filepath.Join(home, "settings.json"), catalogues: copilotCatalogues}
+	var settings object
+	readQuietly(m.record, &settings)
+	source := settings.object("extraKnownMarketplaces").object(name).object("source")
+	if m.address = readAddress(source); source == nil && name == "awesome-copilot" {
+		m.url = onGitHub("github/awesome-copilot")
+	}
+	if m.local = source.text("source") == "directory" && m.path != ""; m.local {
+		m.folder = where.Abs(m.path)
+	} else {
+		m.folder = copilotClone(where, m.url)
+	}
+	return m
+}
+
+// copilotClone finds a repository in Copilot's cache by its remote, since two addresses can share a folder's name.
+func copilotClone(where workdir.Place, url string) string {
+	cache, _ := os.UserCacheDir()
+	clones := join(cmp.Or(location{variable: "COPILOT_CACHE_HOME"}.at(where), join(cache, "copilot")), "marketplaces")
+	if url == "" || clones == "" || where.InProject(workdir.Real(where.Abs(clones))) {
+		return ""
+	}
+	names, _ := safefs.List(clones, maxNamesPerFolder)
+	var found []string
+	for _, name := range names {
+		if folder := filepath.Join(clones, name.Name); isCloneOf(folder, url) {
+			found = append(found, folder)
+		}
+	}
+	if len(found) == 0 {
+		return ""
+	}
+	return slices.Min(found)
 }
 
 func copilotNames(root *Root, e *entry) naming {

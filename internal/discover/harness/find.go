@@ -31,7 +31,7 @@ func (m *Machine) survey(lookup bool) *Survey {
 // Skills lists what was found, by id and then path, with a placeholder for each place that could not be searched.
 func (s *Survey) Skills() []*Skill {
 	placeholders := s.machine.placeholders(s.machine.unsearched())
-	return sorted(slices.AppendSeq(placeholders, maps.Values(s.skills)))
+	return s.machine.withPlugins(sorted(slices.AppendSeq(placeholders, maps.Values(s.skills))))
 }
 
 // SurveyedRoots lists the roots that a Survey would cover, missing ones included, without walking them.
@@ -72,7 +72,7 @@ func (m *Machine) Below(paths []string) (skills []*Skill, notices []string, err 
 			return nil, nil, fmt.Errorf("%w at or below %s; a skill is a folder with a SKILL.md or a skill.py", ErrNotFound, path)
 		}
 	}
-	return sorted(skills), notices, nil
+	return m.withPlugins(sorted(skills)), notices, nil
 }
 
 // at returns the skill that a path names: its folder, the file that marks it, or a command file.
@@ -127,6 +127,7 @@ func (m *Machine) AsInstalled(source, destination string) (*Skill, error) {
 		}
 	}
 	s.settle()
+	skill.Plugin = m.pluginOf(skill)
 	return skill, nil
 }
 
@@ -147,7 +148,7 @@ func (m *Machine) atPath(text string) []*Skill {
 	} else if strings.Contains(text, "..") && filepath.IsAbs(text) {
 		path = workdir.Real(text)
 	}
-	return m.withRootsAbove(workdir.Real(path)).survey(false).at(path)
+	return m.withPlugins(m.withRootsAbove(workdir.Real(path)).survey(false).at(path))
 }
 
 // ResolveID is Resolve for a name that a harness is about to load. The harness has the last word on
@@ -192,7 +193,7 @@ func (m *Machine) lookUp(text string, loading bool) ([]*Skill, error) {
 	if len(skills) == 0 {
 		return nil, fmt.Errorf("%w for %q", ErrNotFound, text)
 	}
-	return sorted(skills), nil
+	return m.withPlugins(sorted(skills)), nil
 }
 
 // lookInSubfolders repeats a lookup with the roots that take a search to find. found is what it gave without them.

@@ -1,7 +1,11 @@
 package harness
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,19 +67,74 @@ func geminiRoots(l *rootList) {
 	}
 	extensions := filepath.Join(home, "extensions")
 	rank := l.rank + 1
+	l.store(extensions)
 	for _, extension := range l.subfolders(extensions) {
-		folder := geminiExtension(filepath.Join(extensions, extension))
-		l.add(Root{Path: filepath.Join(folder, "skills"), Tier: facts.TierExternal, Source: "extension " + extension, rank: rank})
+		// An extension loads from its own folder, or from the one that it links.
+		p := plugin{Name: extension, folder: filepath.Join(extensions, extension)}
+		var install object
+		if readQuietly(filepath.Join(p.folder, geminiRecord), &install) && install.text("type") == "link" {
+			p.folder = cmp.Or(install.text("source"), p.folder)
+		}
+		// Outside the folder of extensions, the user chose the place.
+		p.inPlace = true
+		in := l.install(p, func() Plugin {
+			p := p.at(l.Abs(p.folder), "gemini-extension.json")
+			return Plugin{ID: p.Name, Name: p.Name, Version: p.Version, Enabled: geminiEnables(extensions, p.Name, l.Dir)}
+		}, func() Fetched { return geminiFetched(home, extension, install) })
+		l.addPluginRoot(Root{Path: filepath.Join(p.folder, "skills"), Tier: facts.TierExternal, Source: "extension " + extension, rank: rank, plugin: in}, p.folder)
 	}
 }
 
-// geminiExtension returns the folder from which an installed extension loads: its own, or the one that it links.
-func geminiExtension(folder string) string {
-	var install object
-	if readQuietly(filepath.Join(folder, ".gemini-extension-install.json"), &install) && install.text("type") == "link" {
-		return cmp.Or(install.text("source"), folder)
+const geminiRecord = ".gemini-extension-install.json"
+
+// geminiEnables applies the last rule that covers a folder. A rule is a folder, with * for all below it and ! for off.
+func geminiEnables(extensions, name, dir string) bool {
+	var all object
+	readQuietly(filepath.Join(extensions, "extension-enablement.json"), &all)
+	dir = "/" + strings.TrimPrefix(strings.TrimSuffix(filepath.ToSlash(dir), "/")+"/", "/")
+	for _, rule := range slices.Backward(all.object(name).texts("overrides")) {
+		rule, off := strings.CutPrefix(rule, "!")
+		if folder, below := strings.CutSuffix(rule, "*"); dir == folder || below && strings.HasPrefix(dir, folder) {
+			return !off
+		}
 	}
-	return folder
+	return true
+}
+
+// geminiFetched reads the record in an extension's folder. The author can ship such a file, so it counts only
+// if it has the hash that Gemini CLI keeps outside the folder.
+func geminiFetched(home, extension string, install object) Fetched {
+	if install == nil {
+		return Fetched{}
+	}
+	folder := filepath.Join(home, "extensions", extension)
+	f := Fetched{File: filepath.Join(folder, geminiRecord)}
+	switch install.text("type") {
+	case "git":
+		f.URL, f.Ref = remote(install.text("source")), install.text("ref")
+		if isCloneOf(folder, f.URL) {
+			f.Clone, f.Commit = folder, headOf(folder)
+		}
+		f.needClone()
+	case "github-release":
+		if f.URL, f.Ref = install.text("source"), install.text("releaseTag"); ownerAndRepository.MatchString(f.URL) {
+			f.URL = onGitHub(f.URL)
+		}
+		// A release has no .git, so a clone of something else has taken its place.
+		if f.URL = remote(f.URL); isThere(filepath.Join(folder, ".git")) {
+			f.doubt(disagreement)
+		}
+	}
+	var integrity object
+	readQuietly(filepath.Join(home, "extension_integrity.json"), &integrity)
+	var sorted bytes.Buffer
+	encoder := json.NewEncoder(&sorted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(install)
+	if integrity.object("store").object(extension).text("hash") != fmt.Sprintf("%x", sha256.Sum256(bytes.TrimSpace(sorted.Bytes()))) {
+		f.Doubt = "nothing shows that Gemini CLI wrote the record in the extension's folder; install the extension again"
+	}
+	return f
 }
 
 func geminiNames(_ *Root, e *entry) naming {

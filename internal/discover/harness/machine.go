@@ -37,8 +37,8 @@ type Root struct {
 	rank int
 	// prefix is put before the ids of a plugin's skills.
 	prefix string
-	// plugin is the folder of the plugin that the root belongs to.
-	plugin string
+	// plugin is the one that the root belongs to, if any.
+	plugin *installed
 	// commands is true where each Markdown file is a skill.
 	commands bool
 	// demoted is true for a project root that became external.
@@ -60,6 +60,9 @@ type Machine struct {
 	missed []unsearchedPlace
 	// plugins are the installed ones that can define subagents.
 	plugins []plugin
+	// installed are the plugins of every harness, and stores the real folders in which harnesses keep them.
+	installed []*installed
+	stores    []func() string
 }
 
 // New lists the roots of every harness, and the configured ones. With only set, surveys see just that harness.

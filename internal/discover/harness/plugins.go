@@ -9,13 +9,14 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
-	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // plugin is a folder in the layout that several harnesses share, with what its manifest adds.
 type plugin struct {
-	folder                   string
-	Name                     string
+	folder string
+	// inPlace is true for a folder of the user's choosing.
+	inPlace                  bool
+	Name, Version            string
 	Skills, Commands, Agents []string
 	named                    []namedCommand
 }
@@ -36,7 +37,7 @@ func readQuietly(path string, into any) bool {
 
 // with adds what an object in a file declares. Its name prevails.
 func (p plugin) with(declared object, file string) plugin {
-	p.Name = cmp.Or(declared.text("name"), p.Name)
+	p.Name, p.Version = cmp.Or(declared.text("name"), p.Name), cmp.Or(declared.text("version"), p.Version)
 	p.Skills = slices.Concat(p.Skills, declared.texts("skills"))
 	p.Commands = slices.Concat(p.Commands, declared.texts("commands"))
 	p.Agents = slices.Concat(p.Agents, declared.texts("agents"))
@@ -71,7 +72,7 @@ func (p plugin) paths(usual string, declared []string) (paths []string) {
 
 // addPlugin adds a plugin's skills, and its commands if the harness loads those, as roots like the one given.
 func (l *rootList) addPlugin(p plugin, root Root, commands bool) {
-	root.Tier, root.plugin = facts.TierExternal, p.folder
+	root.Tier = facts.TierExternal
 	skills := p.paths("skills", p.Skills)
 	if isFile(filepath.Join(p.folder, "SKILL.md")) {
 		skills = append(skills, p.folder)
@@ -79,12 +80,12 @@ func (l *rootList) addPlugin(p plugin, root Root, commands bool) {
 	for _, root.Path = range skills {
 		// Most plugins lack one folder or the other, and listing those would only hide the rest.
 		if isThere(root.Path) {
-			l.add(root)
+			l.addPluginRoot(root, p.folder)
 		}
 	}
 	if commands {
 		for _, root := range p.commandRoots(root) {
-			l.add(root)
+			l.addPluginRoot(root, p.folder)
 		}
 	}
 }
@@ -139,7 +140,7 @@ func listedPlugin(marketplace, name string, catalogues ...string) plugin {
 		}
 		for _, listed := range catalogue.objects("plugins") {
 			if source := listed.text("source"); listed.text("name") == name && source != "" {
-				return plugin{folder: filepath.Join(marketplace, source)}.with(listed, file)
+				return plugin{folder: filepath.Join(marketplace, source), inPlace: true}.with(listed, file)
 			}
 		}
 	}
@@ -149,28 +150,12 @@ func listedPlugin(marketplace, name string, catalogues ...string) plugin {
 // eachCachedPlugin visits every version in a cache, which is laid out by marketplace, plugin and version.
 func (l *rootList) eachCachedPlugin(plugins string, visit func(key string, p plugin)) {
 	cache := filepath.Join(plugins, "cache")
+	l.store(cache)
 	for _, marketplace := range l.subfolders(cache) {
 		for _, name := range l.subfolders(filepath.Join(cache, marketplace)) {
 			for _, version := range l.subfolders(filepath.Join(cache, marketplace, name)) {
-				visit(name+"@"+marketplace, plugin{Name: name, folder: filepath.Join(cache, marketplace, name, version)})
+				visit(name+"@"+marketplace, plugin{Name: name, Version: version, folder: filepath.Join(cache, marketplace, name, version)})
 			}
 		}
 	}
-}
-
-// PublisherFolder is the folder to give a tier so as to trust a skill and its later versions:
-// its plugin's, else its root, else its own.
-func (m *Machine) PublisherFolder(skill string) string {
-	root := m.rootOf(skill)
-	switch {
-	case root == nil:
-		return skill
-	case root.plugin == "":
-		return root.Real
-	}
-	folder := workdir.Real(root.plugin)
-	if versions := filepath.Dir(folder); filepath.Base(filepath.Dir(filepath.Dir(versions))) == "cache" {
-		return versions
-	}
-	return folder
 }

@@ -160,9 +160,6 @@ func TestCodexPlugins(t *testing.T) {
 		version + "/extra/folder/SKILL.md":     skillNamed("added"),
 	})
 	expectLoads(t, m, top, map[string]string{"kit:added": version + "/extra/folder", "kit:folder": ""})
-	if got := m.PublisherFolder(filepath.Join(top, version, "extra", "folder")); got != filepath.Join(top, version, "..") {
-		t.Errorf("the folder to trust is %s", got)
-	}
 }
 
 func TestLinkedGeminiExtension(t *testing.T) {

@@ -28,6 +28,9 @@ type Skill struct {
 	// Hides and HiddenBy list the skills with the same id, whatever their content.
 	Hides, HiddenBy []Rival
 	Problems        []facts.Problem
+
+	// root is the one that Root describes.
+	root *Root
 }
 
 // Rival is another skill that one harness knows by the same id.

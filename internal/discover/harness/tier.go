@@ -6,7 +6,9 @@ import (
 )
 
 // rootOf returns the root that gives a real path its tier, or nil.
-func (m *Machine) rootOf(resolved string) *Root {
+func (m *Machine) rootOf(resolved string) *Root { return m.forPlugins(m.bestRoot(resolved), resolved) }
+
+func (m *Machine) bestRoot(resolved string) *Root {
 	var best *Root
 	for _, root := range m.Roots {
 		if root.Exists && workdir.Within(resolved, root.Real) && !m.isOthersBundle(root) && (best == nil || outranks(root, best)) {
@@ -33,7 +35,7 @@ func outranks(a, b *Root) bool {
 	case aConfigured && bConfigured && a.Binding != b.Binding:
 		return a.Binding
 	case aConfigured && !bConfigured:
-		// This is how a marketplace is trusted, though each plugin in it is a root too.
+		// This is how a local marketplace is trusted, though each plugin in it is a root too.
 		return b.Tier == facts.TierExternal || len(a.Real) >= len(b.Real)
 	case bConfigured && !aConfigured:
 		return !outranks(b, a)
@@ -73,7 +75,7 @@ func (m *Machine) locate(skill *Skill, via *Root, e *entry) {
 	default:
 		root = via
 	}
-	skill.Root.Path, skill.Root.Source = root.Real, root.Source
+	skill.root, skill.Root.Path, skill.Root.Source = root, root.Real, root.Source
 	switch {
 	case e.single:
 		skill.Root.Layout = "file"

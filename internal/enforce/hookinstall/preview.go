@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/python"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/policy"
@@ -29,9 +28,9 @@ type Preview struct {
 	Refused []RefusedSkill
 	// Unsearched are the places that could not be searched, for which the hook may refuse any name.
 	Unsearched []RefusedSkill
-	// Unreviewed are the paths that an approval would help, and Publishers the folders that could be trusted instead.
-	Unreviewed, Publishers []string
-	Notices                []string
+	// Unreviewed are the paths that an approval would help.
+	Unreviewed []string
+	Notices    []string
 }
 
 // ActivateEnvironment has this process see the Python environment of a guard, whichever one is active,
@@ -44,7 +43,7 @@ func (t Target) ActivateEnvironment(plan *Plan) error {
 }
 
 // Preview asks what the hook would, without logging loads that did not happen.
-func (t Target) Preview(ctx context.Context, gate *policy.Gate, machine *harness.Machine) (*Preview, error) {
+func (t Target) Preview(ctx context.Context, gate *policy.Gate) (*Preview, error) {
 	skills, notices, err := gate.Auditor().Audit(ctx)
 	if err != nil {
 		return nil, err
@@ -68,13 +67,8 @@ func (t Target) Preview(ctx context.Context, gate *policy.Gate, machine *harness
 			continue
 		}
 		r.Refused = append(r.Refused, RefusedSkill{skill.Harnesses[reach].ID, skill.Path, denials})
-		if !slices.ContainsFunc(denials, func(f decision.Finding) bool { return f.Rule == unreviewedRule }) {
-			continue
-		}
-		r.Unreviewed = append(r.Unreviewed, skill.Path)
-		// A tier is no review, which is what strict asks for.
-		if folder := machine.PublisherFolder(skill.Path); gate.Policy().Profile != "strict" && !slices.Contains(r.Publishers, folder) {
-			r.Publishers = append(r.Publishers, folder)
+		if slices.ContainsFunc(denials, func(f decision.Finding) bool { return f.Rule == unreviewedRule }) {
+			r.Unreviewed = append(r.Unreviewed, skill.Path)
 		}
 	}
 	return r, nil

@@ -1,0 +1,164 @@
+package harness
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+)
+
+func claudePlugins(l *rootList, config string) {
+	var state struct{ Plugins object }
+	var settings pluginSettings
+	plugins := cmp.Or(claudePluginCache.at(l.Place), filepath.Join(config, "plugins"))
+	record := filepath.Join(plugins, "installed_plugins.json")
+	l.readJSON(record, &state)
+	if len(state.Plugins) > 0 {
+		// This file also knows the marketplaces that a project's settings added.
+		readQuietly(filepath.Join(plugins, "known_marketplaces.json"), &settings.ExtraKnownMarketplaces)
+		l.readJSON(filepath.Join(config, "settings.json"), &settings)
+		for _, file := range []string{"settings.json", "settings.local.json"} {
+			readQuietly(filepath.Join(cmp.Or(l.Project, l.Dir), ".claude", file), &struct{ EnabledPlugins *map[string]any }{&settings.EnabledPlugins})
+		}
+	}
+	l.store(plugins, "cache")
+	l.store(plugins, "marketplaces")
+	records := claudeRecords{l.Place, config, plugins}
+	rank := l.rank + 1
+	add := func(key string, p plugin, fetched func() Fetched) *installed {
+		name, _ := splitKey(key)
+		p = p.at(l.Abs(p.folder), pluginManifest)
+		p.Name = cmp.Or(p.Name, name)
+		in := l.install(p, func() Plugin {
+			return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: settings.note(key) == ""}
+		}, fetched)
+		l.addPlugin(p, Root{Source: "plugin " + key, Note: settings.note(key), prefix: p.Name + ":", rank: rank, plugin: in}, true)
+		l.plugins = append(l.plugins, p)
+		return in
+	}
+	for _, key := range slices.Sorted(maps.Keys(state.Plugins)) {
+		// A plugin from a local marketplace loads from there, not from its installed copy.
+		name, marketplace := splitKey(key)
+		local := settings.folder(marketplace)
+		inPlace := func() Fetched {
+			f, _ := records.market(marketplace).inFolder(l.Abs(local)).fetched(name)
+			return f
+		}
+		if p := listedPlugin(local, name, pluginCatalogue); p.folder != "" {
+			add(key, p, inPlace)
+		}
+		installs := state.Plugins.objects(key)
+		for _, install := range installs {
+			entry, folder := install.object("entryDeclarations"), install.text("installPath")
+			declared := plugin{Version: install.text("version")}.with(entry, record)
+			if folder != "" {
+				declared.inPlace = local != "" && workdir.Within(l.Abs(folder), l.Abs(local))
+				add(key, declared.at(folder), func() Fetched { return records.fetched(key, folder, installs) }).standsIn = local != "" && !declared.inPlace
+			}
+			if source := entry.text("relativeSource"); local != "" && source != "" {
+				declared.inPlace = true
+				add(key, declared.at(filepath.Join(local, source)), inPlace)
+			}
+		}
+	}
+	for _, seed := range filepath.SplitList(os.Getenv("CLAUDE_CODE_PLUGIN_SEED_DIR")) {
+		l.eachCachedPlugin(l.Abs(seed), func(key string, p plugin) { add(key, p, func() Fetched { return Fetched{} }) })
+	}
+}
+
+// claudeRecords are Claude Code's files about plugins.
+type claudeRecords struct {
+	workdir.Place
+	config, plugins string
+}
+
+type claudeMarket struct {
+	market
+	refreshed time.Time
+	// fixed is true if no project can give its name to another address, and disputed if one has.
+	fixed, disputed bool
+}
+
+func (r claudeRecords) market(name string) claudeMarket {
+	var all object
+	file := filepath.Join(r.plugins, "known_marketplaces.json")
+	readQuietly(file, &all)
+	known := all.object(name)
+	source := known.object("source")
+	m := claudeMarket{market: market{address: readAddress(source), record: file, catalogues: []string{pluginCatalogue}}, refreshed: known.time("lastUpdated")}
+	if location := known.text("installLocation"); location != "" {
+		m.folder = r.Abs(location)
+	}
+	switch kind := source.text("source"); {
+	case kind == "directory" && m.path != "":
+		m.folder, m.local = r.Abs(m.path), true
+	case kind == "url":
+		// The catalogue alone was downloaded, as this file.
+		m.catalogues = []string{""}
+	case m.url != "" && filepath.IsLocal(m.path):
+		m.catalogues = []string{m.path}
+	}
+	// Claude Code adds this one itself, and refuses the name to all but Anthropic.
+	m.fixed = name == "claude-plugins-official" && sameRepository(m.url, onGitHub("anthropics/"+name))
+	for _, file := range []string{filepath.Join(claudeManaged(), "managed-settings.json"), filepath.Join(r.config, "settings.json")} {
+		var settings object
+		readQuietly(file, &settings)
+		if source := settings.object("extraKnownMarketplaces").object(name).object("source"); source != nil {
+			declared := readAddress(source)
+			m.fixed = sameRepository(declared.url, m.url) && (!m.local || r.Abs(declared.path) == m.folder)
+			m.disputed = !m.fixed
+			break
+		}
+	}
+	return m
+}
+
+// inFolder is the marketplace as a local one, whatever else is known by its name.
+func (m claudeMarket) inFolder(folder string) market {
+	return market{record: m.record, folder: folder, local: true, catalogues: []string{pluginCatalogue}}
+}
+
+// fetched reads the origin of a copy in the cache. Claude Code leaves the copy and its record as they are
+// when a project's settings give the marketplace's name to another address.
+func (r claudeRecords) fetched(key, folder string, installs []object) Fetched {
+	installs = slices.DeleteFunc(slices.Clone(installs), func(install object) bool { return r.Abs(install.text("installPath")) != r.Abs(folder) })
+	// Each further scope gets a record of its own, but no new copy.
+	first := slices.MinFunc(installs, func(a, b object) int { return a.time("lastUpdated").Compare(b.time("lastUpdated")) })
+	name, marketplace := splitKey(key)
+	m := r.market(marketplace)
+	f, listed := m.fetched(name)
+	f.File = filepath.Join(r.plugins, "installed_plugins.json")
+	commit, entry := commitID.FindString(first.text("gitCommitSha")), first.object("entryDeclarations")
+	if m.disputed {
+		f.doubt("the settings and known_marketplaces.json give the marketplace's name to different addresses")
+	}
+	source := entry.text("relativeSource")
+	if source != "" && !listed.inside || string(entry["sourceIsExternal"]) == "true" && listed.inside ||
+		slices.ContainsFunc(installs, func(install object) bool { return install.text("gitCommitSha") != first.text("gitCommitSha") }) {
+		f.doubt(disagreement)
+	}
+	unchanged := !m.local && !m.refreshed.IsZero() && !m.refreshed.After(first.time("lastUpdated"))
+	if !listed.inside {
+		if f.URL != "" {
+			f.FromCatalogue = !unchanged
+			f.pin(commit, listed)
+		}
+		return f
+	}
+	if strings.HasPrefix(source, ".") {
+		f.setPath(source)
+	}
+	switch scope := first.text("scope"); {
+	case m.local:
+	case unchanged, m.fixed && (scope == "user" || scope == "managed"), f.Clone != "" && headOf(f.Clone) == commit:
+		f.Commit = commit
+	default:
+		f.needClone()
+	}
+	return f
+}
