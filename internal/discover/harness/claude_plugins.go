@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -90,7 +91,7 @@ func (r claudeRecords) market(name string) claudeMarket {
 	readQuietly(file, &all)
 	known := all.object(name)
 	source := known.object("source")
-	m := claudeMarket{market: market{address: readAddress(source), record: file, catalogues: []string{pluginCatalogue}}, refreshed: known.time("lastUpdated")}
+	m := claudeMarket{market: market{address: readAddress(source), record: file, catalogues: []string{pluginCatalogue}}, refreshed: lastUpdated(known)}
 	if location := known.text("installLocation"); location != "" {
 		m.folder = r.Abs(location)
 	}
@@ -128,7 +129,7 @@ func (m claudeMarket) inFolder(folder string) market {
 func (r claudeRecords) fetched(key, folder string, installs []object) Fetched {
 	installs = slices.DeleteFunc(slices.Clone(installs), func(install object) bool { return r.Abs(install.text("installPath")) != r.Abs(folder) })
 	// Each further scope gets a record of its own, but no new copy.
-	first := slices.MinFunc(installs, func(a, b object) int { return a.time("lastUpdated").Compare(b.time("lastUpdated")) })
+	first := slices.MinFunc(installs, func(a, b object) int { return lastUpdated(a).Compare(lastUpdated(b)) })
 	name, marketplace := splitKey(key)
 	m := r.market(marketplace)
 	f, listed := m.fetched(name)
@@ -142,7 +143,7 @@ func (r claudeRecords) fetched(key, folder string, installs []object) Fetched {
 		slices.ContainsFunc(installs, func(install object) bool { return install.text("gitCommitSha") != first.text("gitCommitSha") }) {
 		f.doubt(disagreement)
 	}
-	unchanged := !m.local && !m.refreshed.IsZero() && !m.refreshed.After(first.time("lastUpdated"))
+	unchanged := !m.local && !m.refreshed.IsZero() && !m.refreshed.After(lastUpdated(first))
 	if !listed.inside {
 		if f.URL != "" {
 			f.FromCatalogue = !unchanged
@@ -161,4 +162,9 @@ func (r claudeRecords) fetched(key, folder string, installs []object) Fetched {
 		f.needClone()
 	}
 	return f
+}
+
+func lastUpdated(record object) (moment time.Time) {
+	_ = json.Unmarshal(record["lastUpdated"], &moment)
+	return moment
 }

@@ -100,8 +100,8 @@ func claudeHas(installs ...string) files {
 	return files{"home/.claude/plugins/installed_plugins.json": `{"plugins": {"kit@shop": [` + strings.Join(installs, ",") + `]}}`}
 }
 
-func claudeKnows(source, day string) files {
-	return files{"home/.claude/plugins/known_marketplaces.json": `{"shop": ` + source +
+func claudeKnows(day string) files {
+	return files{"home/.claude/plugins/known_marketplaces.json": `{"shop": ` + fromShop +
 		`, "installLocation": "TOP/` + claudeClone + `", "lastUpdated": "2026-03-` + day + `T10:00:00.000Z"}}`}
 }
 
@@ -111,7 +111,7 @@ func TestClaudeFetched(t *testing.T) {
 		return files{file: `{"extraKnownMarketplaces": {"shop": ` + source + `}}}`}
 	}
 	const evil = `{"source": {"source": "git", "url": "` + evilURL + `"}`
-	refreshed := merged(claudeKnows(fromShop, "03"), cloneOf(claudeClone, shopURL+".git", commitB))
+	refreshed := merged(claudeKnows("03"), cloneOf(claudeClone, shopURL+".git", commitB))
 	declared := declares("home/.claude/settings.json", fromShop)
 	external := func(sources ...string) files {
 		return merged(claudeHas(claudeInstall("user", commitA, `"sourceIsExternal": true`)), lists(claudeClone, sources...))
@@ -123,14 +123,14 @@ func TestClaudeFetched(t *testing.T) {
 		f.Marketplace, f.MarketplaceRef = shopURL, "main"
 		return f
 	}
-	base := merged(claudeHas(claudeInstall("user", commitA, relativeSource)), claudeKnows(fromShop, "01"),
+	base := merged(claudeHas(claudeInstall("user", commitA, relativeSource)), claudeKnows("01"),
 		lists(claudeClone, `"./kit"`), cloneOf(claudeClone, shopURL+".git", commitA))
 	ofProject := claudeHas(claudeInstall("project", commitA, relativeSource))
 	expectFetched(t, claudeCopy, "kit@shop", base, map[string]fetchedCase{
 		"fresh":                         {nil, inside(commitA, claudeClone, "")},
 		"a project's settings":          {declares("app/.claude/settings.json", evil), inside(commitA, claudeClone, "")},
 		"the user's, refreshed":         {merged(refreshed, declared), inside(commitA, claudeClone, "")},
-		"a project's, at that commit":   {merged(ofProject, claudeKnows(fromShop, "03")), inside(commitA, claudeClone, "")},
+		"a project's, at that commit":   {merged(ofProject, claudeKnows("03")), inside(commitA, claudeClone, "")},
 		"a project's, maybe redefined":  {merged(ofProject, refreshed), inside("", claudeClone, "")},
 		"a project had the name first":  {merged(ofProject, refreshed, declared), inside("", claudeClone, "")},
 		"redefined, with another clone": {merged(refreshed, cloneOf(claudeClone, evilURL, commitA)), inside("", "", "no clone")},
@@ -231,7 +231,7 @@ func TestGeminiFetched(t *testing.T) {
 }
 
 func TestWhichPluginHoldsASkill(t *testing.T) {
-	m, top := machineWith(t, "", merged(claudeHas(claudeInstall("user", commitA, "")), claudeKnows(fromShop, "01"), lists(claudeClone, `"./kit"`), files{
+	m, top := machineWith(t, "", merged(claudeHas(claudeInstall("user", commitA, "")), claudeKnows("01"), lists(claudeClone, `"./kit"`), files{
 		claudeCopy + "/skills/lint/SKILL.md": skillNamed("lint"),
 		"home/.claude/skills/own/SKILL.md":   skillNamed("own"),
 		"home/.claude/settings.json":         `{"enabledPlugins": {"kit@shop": false}}`,

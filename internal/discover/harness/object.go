@@ -3,7 +3,6 @@ package harness
 import (
 	"encoding/json"
 	"slices"
-	"time"
 )
 
 // object is JSON that a plugin's or a project's author wrote. Keys match exactly: a struct would also take
@@ -14,11 +13,6 @@ type object map[string]json.RawMessage
 func (o object) text(key string) (text string) {
 	_ = json.Unmarshal(o[key], &text)
 	return text
-}
-
-func (o object) time(key string) (moment time.Time) {
-	_ = json.Unmarshal(o[key], &moment)
-	return moment
 }
 
 func (o object) object(key string) (inner object) {
