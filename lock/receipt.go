@@ -25,6 +25,9 @@ type Receipt struct {
 	Source string `json:"source,omitempty"`
 	Ref    string `json:"ref,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// PublishedOn is the source's branch or tag that held Commit, by its short name, and "HEAD" if that was its
+	// default branch. It is empty for a bare commit id, and for any other ref, such as a pull request's.
+	PublishedOn []string `json:"published_on,omitempty"`
 	// Path is the skill's folder in the git repository.
 	Path string `json:"path,omitempty"`
 	// Files is the result of [Listing.Hashes].
@@ -83,7 +86,7 @@ func SetReceipt(path, id string, receipt *Receipt) error {
 func (r *Receipt) entry(old json.RawMessage) object {
 	entry := object{
 		{"digest", strings.TrimPrefix(r.Digest, digestPrefix)}, {"installed", r.Installed},
-		{"source", r.Source}, {"ref", r.Ref}, {"commit", r.Commit}, {"path", r.Path},
+		{"source", r.Source}, {"ref", r.Ref}, {"commit", r.Commit}, {"published_on", r.PublishedOn}, {"path", r.Path},
 		{"files", r.Files}, {"skillvisa", receiptFormat},
 	}
 	var others map[string]json.RawMessage
@@ -92,7 +95,9 @@ func (r *Receipt) entry(old json.RawMessage) object {
 	for _, ours := range entry {
 		delete(others, ours.key)
 	}
-	entry = slices.DeleteFunc(entry, func(m member) bool { return m.value == "" || m.key == "files" && r.Files == nil })
+	entry = slices.DeleteFunc(entry, func(m member) bool {
+		return m.value == "" || m.key == "files" && r.Files == nil || m.key == "published_on" && len(r.PublishedOn) == 0
+	})
 	for _, key := range slices.Sorted(maps.Keys(others)) {
 		entry = append(entry, member{key, others[key]})
 	}

@@ -130,7 +130,7 @@ func listIDs(all []pack.Skill) string {
 // origin says where a skill came from, in a receipt that will lie in root.
 func (s *Source) origin(where workdir.Place, skill pack.Skill, root string) lock.Receipt {
 	if s.git != nil {
-		return lock.Receipt{Source: s.git.Public(), Ref: s.git.Ref, Commit: s.tree.Commit, Path: s.inRepository(skill)}
+		return lock.Receipt{Source: s.git.Public(), Ref: s.git.Ref, Commit: s.tree.Commit, PublishedOn: s.tree.PublishedOn, Path: s.inRepository(skill)}
 	}
 	source, root := workdir.Real(skill.Path), workdir.Real(root)
 	// A project's receipt is committed, and must hold in every clone.

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 )
 
 // A small repository can describe an enormous tree.
@@ -56,7 +58,7 @@ func (r repository) extract(ctx context.Context, commit, dir string) (submodules
 	for _, blob := range blobs {
 		ids.WriteString(blob.id + "\n")
 	}
-	return submodules, r.stream(ctx, strings.NewReader(ids.String()), []string{"cat-file", "--batch"}, func(out *bufio.Reader) error {
+	err = r.stream(ctx, strings.NewReader(ids.String()), []string{"cat-file", "--batch"}, func(out *bufio.Reader) error {
 		for _, blob := range blobs {
 			if err := blob.write(root, out); err != nil {
 				return fmt.Errorf("cannot write %q: %w", blob.path, err)
@@ -64,6 +66,35 @@ func (r repository) extract(ctx context.Context, commit, dir string) (submodules
 		}
 		return nil
 	})
+	if err != nil || !slices.ContainsFunc(blobs, func(b blob) bool { return path.Base(b.path) == ".gitattributes" }) {
+		return submodules, err
+	}
+	return submodules, r.applyLineEnds(ctx, commit, dir, blobs)
+}
+
+// applyLineEnds has git write the files that the commit marks eol=crlf once more. Those are the bytes
+// that every clone has, and so the ones that were signed, locked and reviewed.
+func (r repository) applyLineEnds(ctx context.Context, commit, dir string, blobs []blob) error {
+	// This file overrides every attribute in the commit.
+	if err := atomicfile.Write(filepath.Join(r.dir, "info", "attributes"), []byte("* -filter -ident -working-tree-encoding\n"), 0o600); err != nil {
+		return err
+	}
+	if _, err := r.output(ctx, "read-tree", commit); err != nil {
+		return err
+	}
+	marked, err := r.output(ctx, "--work-tree="+dir, "ls-files", "-z", ":(attr:eol=crlf)")
+	if err != nil || len(marked) == 0 {
+		return err
+	}
+	regular := map[string]bool{}
+	for _, blob := range blobs {
+		regular[blob.path] = blob.mode != modeLink
+	}
+	names := slices.DeleteFunc(strings.Split(string(marked), "\x00"), func(name string) bool { return !regular[name] })
+	command := r.command(ctx, "--work-tree="+dir, "checkout-index", "--force", "-z", "--stdin")
+	command.Stdin = strings.NewReader(strings.Join(names, "\x00"))
+	_, err = outputOf(command)
+	return err
 }
 
 func (r repository) stream(ctx context.Context, input io.Reader, args []string, read func(*bufio.Reader) error) error {

@@ -27,6 +27,10 @@ func TestParse(t *testing.T) {
 		"ssh://git:secret@example.com:22/kit.git@main": "ssh://git@example.com:22/kit.git main kit",
 		"git@example.com:kit.git@v2":                   "git@example.com:kit.git v2 kit",
 		"file:///srv/kit/.git":                         "file:///srv/kit/.git  kit",
+		"work:acme/kit@release/2":                      "work:acme/kit release/2 kit",
+		"work:kit@v1.2":                                "work:kit v1.2 kit",
+		"https://me:pw@example.com:8443/kit@v1.x":      "https://example.com:8443/kit v1.x kit",
+		"ssh://git@[::1]:22/kit@release/2":             "ssh://git@[::1]:22/kit release/2 kit",
 		"no/such/folder":                               "path",
 		`C:\packs\kit`:                                 "path",
 		"ext::program":                                 "path",
@@ -128,7 +132,7 @@ func TestEveryKindOfRefBecomesACommit(t *testing.T) {
 	}
 
 	git("tag", "abcdef012")
-	for ref, want := range map[string]string{"v9": "git says", "0000000a": "no such commit", "abcdef012": "named like a commit"} {
+	for ref, want := range map[string]string{"v9": "no such branch", "0000000a": "no such commit", "abcdef012": "named like a commit"} {
 		if _, err := Fetch(t.Context(), &Source{URL: dir, Ref: ref}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", ref, err)
 		}
@@ -141,7 +145,7 @@ func TestFilesAreTheCommittedBytes(t *testing.T) {
 	}
 	content := files{
 		"SKILL.md": "one\n$Id$\n", "run.sh": "two\n", "odd \"name\"\t.md": "", "left out.md": "three\n",
-		".gitattributes": "* text eol=crlf ident filter=mark export-ignore\n",
+		".gitattributes": "* text ident filter=mark export-ignore\n*.bat eol=crlf\nlink eol=crlf\n", "a/run.bat": "$Id$\n",
 	}
 	dir, git := newRepository(t, content)
 	testkit.Link(t, dir, "link", "SKILL.md")
@@ -162,6 +166,7 @@ func TestFilesAreTheCommittedBytes(t *testing.T) {
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, "config"))
 	tree := fetch(t, dir, abbreviated)
 
+	content["a/run.bat"] = "$Id$\r\n"
 	want := testkit.Tree(t, content)
 	testkit.Link(t, want, "link", "SKILL.md")
 	got := lock.Read(tree.Dir, nil)

@@ -1,13 +1,12 @@
 // Package gitsource gets the files of one commit from a git repository.
 //
-// Nothing is checked out: blobs are copied straight from a bare repository, so that no
-// hook, filter, submodule, attribute or line-end setting has a chance to act on them.
+// Blobs are copied straight from a bare repository, so that no hook, filter, submodule or setting of
+// the user's acts on them. Only the commit's own eol=crlf does, as in every clone.
 package gitsource
 
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -28,7 +27,11 @@ type Source struct{ URL, Ref string }
 func Parse(text, ref string) (*Source, error) {
 	source := &Source{URL: text}
 	if !isLocal(text) {
-		source.URL, source.Ref = cutRef(text)
+		escaped, err := escapeCredentials(text)
+		if err != nil {
+			return nil, err
+		}
+		source.URL, source.Ref = cutRef(escaped)
 	} else if ref == "" && !isBare(text) {
 		return nil, nil
 	}
@@ -49,7 +52,7 @@ func Parse(text, ref string) (*Source, error) {
 		return nil, fmt.Errorf("%q is not the name of a branch, tag or commit", source.Ref)
 	}
 	if strings.HasPrefix(source.URL, "-") {
-		return nil, fmt.Errorf("%q is not a git URL", source.URL)
+		return nil, fmt.Errorf("%q is not a git URL", source.Public())
 	}
 	return source, nil
 }
@@ -89,25 +92,11 @@ func pathStart(text string) int {
 		host, _, _ := strings.Cut(rest, "/")
 		return len(scheme) + len("://") + len(host)
 	}
-	if host, _, found := strings.Cut(text, ":"); found && strings.ContainsAny(host, "@.") && !strings.ContainsAny(host, `/\`) {
+	// One letter is a drive, and a second colon names a program.
+	if host, rest, found := strings.Cut(text, ":"); found && len(host) > 1 && !strings.ContainsAny(host, `/\`) && !strings.HasPrefix(rest, ":") {
 		return len(host) + 1
 	}
 	return -1
-}
-
-// Public is the URL without the password, token or query that it may carry.
-func (s *Source) Public() string {
-	scheme, rest, found := strings.Cut(s.URL, "://")
-	if !found || scheme == "file" {
-		return s.URL
-	}
-	if parsed, err := url.Parse(s.URL); err == nil && scheme == "ssh" && parsed.User != nil {
-		parsed.User = url.User(parsed.User.Username())
-		return parsed.String()
-	}
-	rest, _, _ = strings.Cut(rest, "?")
-	host, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
 }
 
 // name is the folder that git would clone into.
