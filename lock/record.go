@@ -20,6 +20,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 const (
@@ -123,7 +124,8 @@ func editSkills(path string, order func(a, b string) int, edit func(entries map[
 			document = append(document, member{key, top[key]})
 		}
 	}
-	return writeJSON(path, document)
+	// The record belongs with its skills, wherever their folder is linked from.
+	return writeJSON(filepath.Join(workdir.Real(filepath.Dir(path)), filepath.Base(path)), document)
 }
 
 // indexesFirst adds JavaScript's habit of putting an object's numeric keys first, in numeric order.
@@ -171,5 +173,5 @@ func writeJSON(path string, value any) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return atomicfile.Write(path, content, 0o644)
+	return atomicfile.Save(path, content, 0o644)
 }

@@ -124,5 +124,5 @@ func (a *app) writeSigned(t target, inventory *report.Inventory, key crypto.Sign
 	if err != nil {
 		return fmt.Errorf("cannot sign %s: %w", t.file, err)
 	}
-	return atomicfile.Write(t.file+attestation.Suffix, signed, 0o644)
+	return atomicfile.Save(t.file+attestation.Suffix, signed, 0o644)
 }

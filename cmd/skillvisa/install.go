@@ -56,7 +56,7 @@ refused, none is installed. Without --harness or --to, skills go to every harnes
 	f.note.add(cmd)
 	cmd.Flags().StringVar(&f.ref, "ref", "", "take the git branch, tag or commit `REF`")
 	cmd.Flags().BoolVar(&f.approve, "approve", false, "record that you have reviewed the skills; needs --reason")
-	cmd.Flags().BoolVar(&f.Force, "force", false, "overwrite local edits; this never overrides a denial or a lock")
+	cmd.Flags().BoolVar(&f.Force, "force", false, "overwrite local edits, or a skill from another source; this never overrides a denial or a lock")
 	return cmd
 }
 

@@ -89,12 +89,17 @@ func (a *app) write(t target, produce func(io.Writer) error) error {
 		}
 		return buffer.Flush()
 	}
-	switch info, err := os.Stat(t.file); {
+	switch {
 	case t.file == "" && terminal.Is(a.stdout):
 		return produce(a.stdout)
 	case t.file == "" || t.file == "/dev/stdout":
 		return buffered(a.stdout)
-	case err == nil && !info.Mode().IsRegular():
+	}
+	path, err := atomicfile.Follow(t.file, a.where.Project)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(t.file); err == nil && !info.Mode().IsRegular() {
 		// A pipe or device such as /dev/null must be written to, not replaced.
 		file, err := os.OpenFile(t.file, os.O_WRONLY, 0)
 		if err != nil {
@@ -102,7 +107,7 @@ func (a *app) write(t target, produce func(io.Writer) error) error {
 		}
 		return errors.Join(buffered(file), file.Close())
 	}
-	return atomicfile.Stream(t.file, 0o644, buffered)
+	return atomicfile.Stream(path, 0o644, buffered)
 }
 
 // writeAll writes each target in its format, and goes on past a failure.

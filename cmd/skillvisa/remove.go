@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +30,8 @@ func removeCommand(a *app) *cobra.Command {
 		GroupID: groupTrust,
 		Short:   "Delete installed skills and their receipts",
 		Long: `Delete installed skills, given by id or path, and their receipts. An id is sought in the user's roots,
-and then in the project's. Approvals stay; see approve --withdraw.`,
+and then in the project's. If a harness still loads the skill, the rest is named and the exit code is 1.
+Approvals stay; see approve --withdraw.`,
 		Example: `  skillvisa remove lint
   skillvisa remove lint --harness claude --project`,
 		Args: cobra.MinimumNArgs(1),
@@ -40,24 +43,35 @@ and then in the project's. Approvals stay; see approve --withdraw.`,
 			if targets.Machine, err = a.machine(); err != nil {
 				return err
 			}
-			copies, err := install.Removable(cmd.Context(), targets, args, force)
+			removal, err := install.NewRemoval(cmd.Context(), targets, args, force)
 			if _, ok := errors.AsType[*swap.Conflict](err); ok {
 				return exit(exitDenied, err)
 			} else if err != nil {
 				return err
 			}
 			report := &removeReport{Schema: "skillvisa.remove/v1"}
-			for _, c := range copies {
+			for _, c := range removal.Copies {
 				if err = swap.Remove(cmd.Context(), c.Root, c.ID, force); err != nil {
 					break
 				}
 				report.Removed = append(report.Removed, removedSkill{c.ID, c.Path()})
 			}
-			return errors.Join(err, a.show(report, func(p *terminal.Printer) {
+			err = errors.Join(err, a.show(report, func(p *terminal.Printer) {
 				for _, skill := range report.Removed {
 					p.Line("removed  %s  %s", skill.ID, p.Path(skill.Path))
 				}
 			}))
+			if err != nil {
+				return err
+			}
+			after, err := a.machine()
+			if err != nil {
+				return err
+			}
+			if rest := removal.Rest(after); len(rest) > 0 {
+				return exit(exitDenied, fmt.Errorf("%s; remove that by its path if it is to go too", strings.Join(rest, "; ")))
+			}
+			return nil
 		},
 	}
 	addTargetFlags(cmd, &targets)

@@ -53,7 +53,7 @@ func (a *app) repoConnect(v *verify.Verifier, gate *policy.Gate) (unmoved func()
 		v.Terminal = a.stdin
 	}
 	if !v.Launch.Confined {
-		return pinFiles(), nil
+		return pinFiles(followedTo), nil
 	}
 	var files []string
 	for _, t := range targets {
@@ -62,7 +62,7 @@ func (a *app) repoConnect(v *verify.Verifier, gate *policy.Gate) (unmoved func()
 		}
 	}
 	v.Protect, err = gate.ProtectedPaths()
-	return pinFiles(files...), err
+	return pinFiles(followedTo, files...), err
 }
 
 func repoVerifyCommand(a *app) *cobra.Command {

@@ -75,13 +75,12 @@ func withoutValue(word string) string {
 
 // pinFiles notes where some files would be written. The check that it returns fails if a confined program
 // has since put a link in the way, through which skillvisa would write outside the sandbox.
-func pinFiles(files ...string) (check func() error) {
+func pinFiles(place func(file string) string, files ...string) (check func() error) {
 	destination := func(file string) string {
-		// A link at the end is replaced, unless it leads to a pipe or a device.
 		if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
 			return workdir.Real(file) + " " + info.Mode().Type().String()
 		}
-		return workdir.Real(filepath.Dir(file))
+		return place(file)
 	}
 	before := map[string]string{}
 	for _, file := range files {
@@ -97,18 +96,31 @@ func pinFiles(files ...string) (check func() error) {
 	}
 }
 
+// replacedAt is the place of a file that is written without following a link at its end.
+func replacedAt(file string) string { return workdir.Real(filepath.Dir(file)) }
+
+// followedTo is the place of a file that is written through the user's links. It is empty at a planted one.
+func followedTo(file string) string {
+	target, _ := atomicfile.Follow(file)
+	return target
+}
+
 // openRecord makes sure, before anything runs, that the record can be saved.
 func (r *run) openRecord() (save func(*launch.Record) error, err error) {
 	if r.recordFile == "" {
 		return func(*launch.Record) error { return nil }, nil
 	}
+	// A link at the end is replaced, since the script of an earlier run may have made it.
 	path := r.where.Abs(r.recordFile)
-	unmoved := pinFiles(path)
+	unmoved := pinFiles(replacedAt, path)
 	cannotSave := func(err error) error {
 		return fmt.Errorf("cannot write the record %s: %w", r.recordFile, safefs.Cause(err))
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || r.recordFile == "-" {
 		return nil, cannotSave(errors.New("it is not a regular file"))
+	}
+	if _, err := atomicfile.Follow(filepath.Join(filepath.Dir(path), atomicfile.TempPrefix), r.where.Project); err != nil {
+		return nil, cannotSave(errors.Unwrap(err))
 	}
 	errWritable := errors.New("only a trial")
 	if err := atomicfile.Stream(path, 0o600, func(io.Writer) error { return errWritable }); !errors.Is(err, errWritable) {

@@ -45,7 +45,8 @@ type Request struct {
 // Destination is the folder that a skill would be installed as.
 type Destination struct {
 	Path string `json:"path"`
-	// Conflict says what is there that no receipt accounts for. It is empty if nothing is, or if the caller chose to overwrite it.
+	// Conflict says what is there and would be lost: local work, or a skill from another source.
+	// It is empty if nothing is, or if the caller chose to overwrite it.
 	Conflict string `json:"conflict"`
 	// Replaces lists the harnesses' own roots that are the folder or lie in it.
 	Replaces []ProvidedRoot `json:"replaces"`

@@ -72,6 +72,12 @@ func (t Target) installInSettings(command Command) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.Scope == hookspec.Project {
+		// The project's link could lead to any other of its JSON files.
+		if _, err := atomicfile.Follow(file.Files(t.Where)[t.Scope][0], t.Where.Project); err != nil {
+			return nil, err
+		}
+	}
 	plan := &Plan{Target: file.Path}
 	if t.Scope != hookspec.Managed && file.Note != "" {
 		plan.Notes = []string{file.Note}

@@ -117,9 +117,9 @@ func Write(path string, packed []byte, keyFile string) error {
 		if err != nil {
 			return err
 		}
-		if err := atomicfile.Write(path+SignatureSuffix, signature, 0o644); err != nil {
+		if err := atomicfile.Save(path+SignatureSuffix, signature, 0o644); err != nil {
 			return err
 		}
 	}
-	return atomicfile.Write(path, packed, 0o644)
+	return atomicfile.Save(path, packed, 0o644)
 }

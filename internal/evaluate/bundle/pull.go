@@ -93,7 +93,7 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 		if err := p.try(shipment, attestation.Signers); err != nil {
 			return err
 		}
-		return atomicfile.Write(filepath.Join(p.Dir, config.PulledFile), content, 0o644)
+		return atomicfile.Save(filepath.Join(p.Dir, config.PulledFile), content, 0o644)
 	})
 	if err == nil && packed != known {
 		p.remember(packed)

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 )
 
 // Defaults for rotation.
@@ -60,6 +61,11 @@ func (l Log) atEnd(work func(end) error) (err error) {
 			err = fmt.Errorf("cannot write the decision log in %s: %w", l.Dir, safefs.Cause(err))
 		}
 	}()
+	for _, name := range []string{activeName, lockName} {
+		if _, err := atomicfile.Follow(filepath.Join(l.Dir, name)); err != nil {
+			return err
+		}
+	}
 	if err := os.MkdirAll(l.Dir, 0o700); err != nil {
 		return err
 	}

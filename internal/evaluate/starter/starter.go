@@ -27,7 +27,7 @@ func Write(dir string) ([]string, error) {
 	for i, name := range names {
 		content, err := layer.ReadFile("layer/" + name)
 		if err == nil {
-			err = atomicfile.Write(paths[i], content, 0o644)
+			err = atomicfile.Save(paths[i], content, 0o644)
 		}
 		if err != nil {
 			return nil, err

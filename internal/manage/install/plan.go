@@ -66,6 +66,9 @@ func NewPlan(ctx context.Context, gate *policy.Gate, source *Source, skills []pa
 			return nil, err
 		}
 		for _, root := range roots {
+			if err := options.Targets.checkReceipt(root); err != nil {
+				return nil, err
+			}
 			// An interrupted install may have set aside a skill that this one would shadow.
 			if err := swap.Recover(ctx, root); err != nil {
 				return nil, err

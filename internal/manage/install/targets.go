@@ -1,16 +1,15 @@
 package install
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
-	"github.com/skillvisa/skillvisa/internal/manage/install/swap"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -159,22 +158,8 @@ func hasReceipt(c Copy) (bool, error) {
 
 func hasFolder(c Copy) (bool, error) { return pack.IsSkill(c.Path()), nil }
 
-// Removable finds the copies that the names lead to, and fails unless all of them can go.
-func Removable(ctx context.Context, targets Targets, names []string, force bool) ([]Copy, error) {
-	var copies []Copy
-	for _, name := range names {
-		found, err := targets.Installed(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range found {
-			if err := swap.CheckRemove(ctx, c.Root, c.ID, force); err != nil {
-				return nil, err
-			}
-			if !slices.Contains(copies, c) {
-				copies = append(copies, c)
-			}
-		}
-	}
-	return copies, nil
+// checkReceipt refuses, before anything changes, a receipt that could not be written because it is a planted link.
+func (t Targets) checkReceipt(root string) error {
+	_, err := atomicfile.Follow(filepath.Join(workdir.Real(root), lock.ReceiptFile), t.Machine.Project)
+	return err
 }

@@ -68,14 +68,14 @@ func Update(repository Repository, dir string) ([]string, error) {
 	}
 
 	written := []string{filepath.Join(dir, TrustedRootFile)}
-	if err := atomicfile.Write(written[0], trustedRoot, 0o644); err != nil {
+	if err := atomicfile.Save(written[0], trustedRoot, 0o644); err != nil {
 		return nil, err
 	}
 	if signingConfig == nil {
 		return written, nil
 	}
 	written = append(written, filepath.Join(dir, SigningConfigFile))
-	return written, atomicfile.Write(written[1], signingConfig, 0o644)
+	return written, atomicfile.Save(written[1], signingConfig, 0o644)
 }
 
 // fetchSigningConfig returns nil for an instance that publishes none, which is still good for verifying.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
@@ -92,7 +93,11 @@ func without(approvals, others []lock.Approval) []lock.Approval {
 }
 
 func edit(ctx context.Context, file string, change func([]lock.Approval) ([]lock.Approval, error)) error {
-	return dirlock.With(ctx, filepath.Dir(file), func() error {
+	target, err := atomicfile.Follow(file)
+	if err != nil {
+		return err
+	}
+	return dirlock.With(ctx, filepath.Dir(target), func() error {
 		approvals, err := lock.ReadApprovals(file)
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
@@ -74,6 +75,9 @@ func GeneratePair(path, curve string) (Pair, error) {
 
 // create leaves the whole file or none, and unlike a rename cannot land on a key that appeared meanwhile.
 func create(path string, content []byte, perm os.FileMode) error {
+	if _, err := atomicfile.Follow(path); err != nil {
+		return err
+	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	var file *os.File
 	if err == nil {

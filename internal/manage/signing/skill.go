@@ -73,6 +73,8 @@ func read(dir string, secrets []string) (*Skill, error) {
 		}
 	}
 
+	// What a killed signer left must not be signed.
+	atomicfile.Sweep(abs)
 	s := &Skill{dir: abs}
 	var old []byte
 	s.listing = lock.Read(abs, func(file lock.File, content []byte) {

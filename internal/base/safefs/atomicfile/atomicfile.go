@@ -1,4 +1,7 @@
 // Package atomicfile replaces files so that a reader, or a crash, sees the old content or the new.
+//
+// [Save] is for a file that the user keeps or names, and follows the user's own links.
+// [Write] is for a file in a folder that others control, and replaces a link.
 package atomicfile
 
 import (
@@ -33,10 +36,12 @@ func replace(path string, perm fs.FileMode, produce func(io.Writer) error) error
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".skillvisa-tmp-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	Sweep(filepath.Dir(path))
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), TempPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
+	defer Hold(temp.Name())()
 	defer os.Remove(temp.Name())
 	defer temp.Close()
 
@@ -54,5 +59,8 @@ func replace(path string, perm fs.FileMode, produce func(io.Writer) error) error
 	if err := temp.Close(); err != nil {
 		return err
 	}
-	return safefs.Renaming(func() error { return os.Rename(temp.Name(), path) })
+	if err := safefs.Renaming(func() error { return os.Rename(temp.Name(), path) }); err != nil {
+		return err
+	}
+	return FlushFolder(filepath.Dir(path))
 }

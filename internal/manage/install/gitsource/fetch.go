@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 )
 
 // Tree is the files of one commit, in a private temporary folder.
@@ -21,18 +23,23 @@ type Tree struct {
 	// Submodules are the paths that were left out.
 	Submodules []string
 	temp       string
+	release    func()
 }
 
 // Close deletes the files.
-func (t *Tree) Close() error { return os.RemoveAll(t.temp) }
+func (t *Tree) Close() error {
+	defer t.release()
+	return os.RemoveAll(t.temp)
+}
 
 // Fetch gets the commit that the source names. Credentials and proxies are those of the user's git.
 func Fetch(ctx context.Context, source *Source) (*Tree, error) {
-	temp, err := os.MkdirTemp("", "skillvisa-git-")
+	atomicfile.Sweep(os.TempDir())
+	temp, err := os.MkdirTemp("", atomicfile.TempPrefix)
 	if err != nil {
 		return nil, err
 	}
-	tree := &Tree{temp: temp}
+	tree := &Tree{temp: temp, release: atomicfile.Hold(temp)}
 	if err := tree.fill(ctx, source); err != nil {
 		_ = tree.Close()
 		return nil, fmt.Errorf("cannot get %s of %s: %s", cmp.Or(source.Ref, "the default branch"), source.Public(), source.redact(err.Error()))

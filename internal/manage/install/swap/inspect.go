@@ -15,7 +15,7 @@ import (
 	"github.com/skillvisa/skillvisa/lock"
 )
 
-// Conflict is something at the destination that no receipt accounts for, and that would be lost.
+// Conflict is something at the destination that would be lost: local work, or a skill from another source.
 type Conflict struct{ Path, Reason string }
 
 func (c *Conflict) Error() string {

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
@@ -103,9 +104,11 @@ func Install(ctx context.Context, request Request) (outcome Outcome, err error) 
 		return steps(
 			func() error { return f.MkdirAll(pack.WorkDir, 0o700) },
 			func() error { return request.Fill(f.path(staged)) },
+			func() error { return atomicfile.FlushTree(f.path(pack.WorkParent)) },
 			func() error { return lock.SetReceipt(f.path(installJournal), request.ID, &request.Receipt) },
 			func() error { return f.MkdirAll(path.Dir(request.ID), 0o755) },
 			func() error { return f.swapIn(request.ID) },
+			func() error { return f.flushAbove(request.ID) },
 			func() error { return lock.SetReceipt(f.path(lock.ReceiptFile), request.ID, &request.Receipt) },
 		)
 	})
@@ -173,6 +176,15 @@ func (f folder) plan(request Request) (Outcome, error) {
 		return "", err
 	case present.listing == nil:
 		return Installed, nil
+	}
+	if err := otherSource(f.Name(), request.ID, present.receipt, request.Receipt); err != nil && !request.Force {
+		// Local edits would be the greater loss, so they are named as well.
+		if edits, ok := errors.AsType[*Conflict](present.conflict()); ok {
+			err.Reason += ", and the installed one " + edits.Reason
+		}
+		return "", err
+	}
+	switch {
 	case present.holds(request.Files):
 		// Replacing an equal copy still serves to drop its caches, but must not cost a clone its history.
 		if len(present.listing.Unpinned) == 0 && slices.Equal(present.listing.Files, request.Files) || present.isClone() {
@@ -209,6 +221,17 @@ func (f folder) swapIn(id string) error {
 		func() error { return f.Rename(id, setAside) },
 		func() error { return f.Rename(staged, id) },
 	)
+}
+
+// flushAbove puts the swap on the disk before the receipt says that it happened.
+func (f folder) flushAbove(id string) error {
+	for id != "." {
+		id = path.Dir(id)
+		if err := atomicfile.FlushFolder(f.path(id)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // forget drops the receipt of id, and the category folders that are empty without it.

@@ -1,7 +1,8 @@
 # METADATA
-# title: The install would overwrite local work
+# title: The install would overwrite local work or another skill
 # description: >-
-#   The destination has local edits, has no receipt, is a link or is a git clone. No setting lifts this rule.
+#   The destination has local edits, has no receipt, is a link or a git clone, or was installed from another source.
+#   No setting lifts this rule.
 # custom:
 #   remedy: Keep a copy of what you need, then repeat with --force.
 #   controls: [CM-3]
