@@ -13,12 +13,18 @@ import (
 
 // Place holds real, absolute paths. Any but Dir can be empty.
 type Place struct {
-	Dir  string
+	Dir string
+	// Home is what HOME names, or else AccountHome.
 	Home string
+	// AccountHome is the home folder in the user database.
+	AccountHome string
 	// Repo is the top of the enclosing repository.
 	Repo string
-	// Project is Repo, else Dir, and never the home folder or above.
+	// Project is Repo, else Dir, and never the account's home folder or above.
 	Project string
+
+	// outerRepo is the outermost repository around the project.
+	outerRepo string
 }
 
 // Find describes dir, or the working folder if dir is empty.
@@ -33,26 +39,30 @@ func Find(dir string) (Place, error) {
 	if info, err := os.Stat(abs); err != nil || !info.IsDir() {
 		return Place{}, fmt.Errorf("cannot work in %s: it is not a folder", dir)
 	}
-	p := Place{Dir: abs, Repo: FindRepo(abs)}
-	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) {
-		p.Home = Real(home)
-	}
+	p := Place{Dir: abs, Repo: findRepo(abs, true)}
+	p.findHomes()
 	for _, project := range []string{p.Repo, p.Dir} {
-		if project != "" && project != filepath.Dir(project) && !Within(p.Home, project) {
+		if p.canBeProject(project) {
 			p.Project = project
 			break
 		}
 	}
+	for repo := p.Repo; p.canBeProject(repo); repo = RepoOf(filepath.Dir(repo)) {
+		p.outerRepo = repo
+	}
 	return p, nil
 }
 
-// FindRepo returns the top of the innermost repository at or above a clean path, or "".
-func FindRepo(start string) string {
+// RepoOf is the top of the repository that holds a real path, or "".
+func RepoOf(path string) string { return findRepo(path, false) }
+
+// findRepo looks from start upwards. chosen says that the user works in start.
+func findRepo(start string, chosen bool) string {
 	for dir := start; ; dir = filepath.Dir(dir) {
 		// A .git with the sticky bit is the sandbox's placeholder, not a repository.
 		if git, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && git.Mode()&os.ModeSticky == 0 {
 			// Anyone can put a .git in a shared folder such as /tmp.
-			if info, err := os.Stat(dir); err == nil && (dir == start || info.Mode()&os.ModeSticky == 0) {
+			if info, err := os.Stat(dir); err == nil && (chosen && dir == start || info.Mode()&os.ModeSticky == 0) {
 				return dir
 			}
 		}
@@ -121,6 +131,7 @@ func Same(a, b string) bool {
 }
 
 // SystemPrefix is put before machine-wide folders such as /etc/codex. Only tests set it.
+// The folder home beside it then stands for the account's home folder.
 var SystemPrefix string
 
 // SystemFolder picks this platform's machine-wide folder.

@@ -55,7 +55,7 @@ type Remote struct {
 
 // Enclosing returns the innermost repository at or above a real path, or nil.
 func (c *Cache) Enclosing(path string) *Repo {
-	top := workdir.FindRepo(filepath.Clean(path))
+	top := workdir.RepoOf(filepath.Clean(path))
 	if top == "" {
 		return nil
 	}
