@@ -15,7 +15,7 @@ import (
 type pinCollector struct{ check *pins.Check }
 
 func preparePins(options *Options, machine *harness.Machine) (source, error) {
-	records := pins.New(machine.Home, os.Getenv("XDG_STATE_HOME"), options.Approvals)
+	records := pins.New(machine.Home, os.Getenv("XDG_STATE_HOME"), options.Approvals, harness.UserRoots(machine.Place)...)
 	var roots []string
 	for _, root := range machine.Roots {
 		if root.Exists && !slices.Contains(roots, root.Real) {

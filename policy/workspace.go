@@ -19,7 +19,7 @@ type workspace struct {
 	machine func() *harness.Machine
 	finder  func() harness.Finder
 	// everyRoot adds the roots of the other harnesses and of the configuration.
-	everyRoot func() *harness.Machine
+	everyRoot func() (*harness.Machine, error)
 	gate      func() (*Gate, error)
 
 	// holders and gated remember answers, as one pattern in a command can name thousands of files.
@@ -36,38 +36,45 @@ func newWorkspace(options Options) (*workspace, error) {
 		return nil, err
 	}
 	options.Dir = where.Dir
-	configured := func() (roots []harness.Root) {
-		if c, err := config.Load(options.layers()); err == nil {
-			return c.Roots
+	configured := func() ([]harness.Root, error) {
+		c, err := config.Load(options.layers())
+		if err != nil {
+			return nil, err
 		}
-		// Broken configuration must not block events that concern no skill. The gate reports it for those that do.
-		for _, root := range options.Roots {
-			roots = append(roots, harness.Root{Path: where.Abs(root.Path), Tier: root.Tier})
-		}
-		return roots
+		return c.Roots, nil
 	}
 	return lazyWorkspace(where, options.Harness, configured, func() (*Gate, error) { return Open(options) }), nil
 }
 
 // workspace is the view of a gate that is open already.
 func (g *Gate) workspace() *workspace {
-	return lazyWorkspace(g.config.Place, g.options.Harness, func() []harness.Root { return g.config.Roots }, func() (*Gate, error) { return g, nil })
+	return lazyWorkspace(g.config.Place, g.options.Harness, func() ([]harness.Root, error) { return g.config.Roots, nil }, func() (*Gate, error) { return g, nil })
 }
 
-func lazyWorkspace(where workdir.Place, only string, configured func() []harness.Root, open func() (*Gate, error)) *workspace {
-	configured = sync.OnceValue(configured)
+func lazyWorkspace(where workdir.Place, only string, configured func() ([]harness.Root, error), open func() (*Gate, error)) *workspace {
+	configured = sync.OnceValues(configured)
 	machine := func(only string, roots []harness.Root) *harness.Machine {
 		// Only an unknown harness is an error, and the name has been checked.
 		m, _ := harness.New(where, only, roots)
 		return m
 	}
 	return &workspace{
-		harness:   only,
-		machine:   sync.OnceValue(func() *harness.Machine { return machine(only, nil) }),
-		finder:    sync.OnceValue(func() harness.Finder { return machine(only, configured()).Finder() }),
-		everyRoot: sync.OnceValue(func() *harness.Machine { return machine("", configured()) }),
-		gate:      sync.OnceValues(open),
-		holders:   map[string][]string{}, gated: map[string]bool{},
+		harness: only,
+		machine: sync.OnceValue(func() *harness.Machine { return machine(only, nil) }),
+		finder: sync.OnceValue(func() harness.Finder {
+			roots, err := configured()
+			if err != nil {
+				// The roots are not known, so any word may name a skill.
+				return func(string) (bool, error) { return false, err }
+			}
+			return machine(only, roots).Finder()
+		}),
+		everyRoot: sync.OnceValues(func() (*harness.Machine, error) {
+			roots, err := configured()
+			return machine("", roots), err
+		}),
+		gate:    sync.OnceValues(open),
+		holders: map[string][]string{}, gated: map[string]bool{},
 	}
 }
 
@@ -94,8 +101,10 @@ func (w *workspace) isGated(folder string) bool {
 	gated, known := w.gated[folder]
 	if !known {
 		if gated = w.machine().IsStray(folder) || w.machine().InRoot(folder); !gated {
-			_, err := w.everyRoot().ResolveInRoots(folder, "")
-			gated = err == nil
+			// While configuration is broken any folder may lie in a root, and the gate reports the fault.
+			every, broken := w.everyRoot()
+			_, err := every.ResolveInRoots(folder, "")
+			gated = err == nil || broken != nil
 		}
 		w.gated[folder] = gated
 	}

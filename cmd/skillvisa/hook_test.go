@@ -34,7 +34,7 @@ func sendEvent(ts *testscript.TestScript, negated bool, args []string) {
 	event := `{"cwd":` + string(dir) + "," + strings.Replace(sampleEvents[args[0]+" "+args[1]], "VALUE", string(value), 1) + "}"
 	hook := exec.Command("skillvisa", append([]string{"hook", args[0]}, args[3:]...)...)
 	hook.Dir, hook.Stdin, hook.Stdout, hook.Stderr = ts.MkAbs("."), strings.NewReader(event), ts.Stdout(), ts.Stderr()
-	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "TEST_SYSTEM", "XDG_CONFIG_HOME", "CLAUDE_PROJECT_DIR"} {
+	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "TEST_SYSTEM", "XDG_CONFIG_HOME", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_POLICY_SKILLS"} {
 		hook.Env = append(hook.Env, name+"="+ts.Getenv(name))
 	}
 	err := hook.Run()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/internal/manage/install/swap"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
@@ -55,7 +56,7 @@ No connection is opened, so a skill from git is outdated only against a clone na
 					a.notice(err.Error())
 				}
 			}
-			report := verify.Folders(pins.New(a.where.Home, os.Getenv("XDG_STATE_HOME"), c.Approvals), dirs, newer)
+			report := verify.Folders(pins.New(a.where.Home, os.Getenv("XDG_STATE_HOME"), c.Approvals, harness.UserRoots(a.where)...), dirs, newer)
 			switch err := a.show(report, func(p *terminal.Printer) { printVerifyReport(p, report) }); {
 			case err != nil:
 				return err

@@ -42,10 +42,10 @@ func projectOf(root string) (string, bool) {
 	return filepath.Dir(agent), strings.HasPrefix(filepath.Base(agent), ".")
 }
 
-// isUserRoot reports whether root is such as ~/.agents/skills or ~/.config/opencode/skills.
+// isUserRoot reports whether root is such as ~/.agents/skills or ~/.config/opencode/skills, or one of those moved by a variable.
 func (r *Records) isUserRoot(root string) bool {
 	project, hidden := projectOf(root)
-	return r.home != "" && (hidden && project == r.home || project == filepath.Join(r.home, ".config"))
+	return r.home != "" && (hidden && project == r.home || project == filepath.Join(r.home, ".config") || slices.Contains(r.userRoots, root))
 }
 
 func (r *Records) apmFor(root string) []finder {

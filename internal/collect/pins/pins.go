@@ -36,6 +36,7 @@ const maxRecordBytes = 64 << 20
 // Records reads each record file at most once, so make one for each run. It is safe for concurrent use.
 type Records struct {
 	home, stateHome string
+	userRoots       []string
 	approvals       *approvalIndex
 
 	folders  memo[[]finder]
@@ -45,11 +46,12 @@ type Records struct {
 }
 
 // New prepares a run. stateHome is XDG_STATE_HOME, and may be empty, as may home.
-func New(home, stateHome string, approvals []lock.Approval) *Records {
+// userRoots are the real paths of the user's roots that may lie outside their usual places.
+func New(home, stateHome string, approvals []lock.Approval, userRoots ...string) *Records {
 	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
 		home = resolved
 	}
-	return &Records{home: home, stateHome: stateHome, approvals: indexApprovals(approvals)}
+	return &Records{home: home, stateHome: stateHome, userRoots: userRoots, approvals: indexApprovals(approvals)}
 }
 
 // A record makes its pin once the skill has been read.
@@ -100,7 +102,7 @@ func (r *Records) around(place string) []record {
 
 func (r *Records) findersIn(dir string) []finder {
 	finders := []finder{lockIn(dir), receiptsIn(dir)}
-	if filepath.Base(dir) == "skills" {
+	if filepath.Base(dir) == "skills" || slices.Contains(r.userRoots, dir) {
 		finders = append(finders, r.wheelFor(dir))
 		finders = append(finders, r.apmFor(dir)...)
 		finders = append(finders, r.cliFor(dir)...)

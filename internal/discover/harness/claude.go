@@ -71,11 +71,16 @@ func claudeManaged() string {
 
 func claudeRoots(l *rootList) {
 	config := claudeHome.at(l.Place)
-	if !isSet("CLAUDE_CODE_DISABLE_POLICY_SKILLS") {
+	noManaged := isSet("CLAUDE_CODE_DISABLE_POLICY_SKILLS")
+	if !noManaged {
 		l.under(facts.TierManaged, "administrator", claudeManaged(), ".claude", "skills")
 	}
 	l.under(facts.TierUser, "~/.claude/skills", config, "skills")
 	l.project(".claude/skills", l.upTo(l.Repo)...)
+	if noManaged {
+		// A project can set the variable. A skill that then loads in a managed one's place still hides it.
+		l.under(facts.TierManaged, "administrator", claudeManaged(), ".claude", "skills")
+	}
 
 	// Which of two commands with one id loads is not known, so they share a rank.
 	commands := Root{Source: ".claude/commands", commands: true, rank: l.rank + 1}

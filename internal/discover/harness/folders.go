@@ -23,6 +23,28 @@ func (l location) at(where workdir.Place) string {
 	return join(where.Home, l.inHome, l.below)
 }
 
+// isMoved reports whether a path lies in a folder that a variable has put somewhere other than usual.
+func (h *Harness) isMoved(path string, where workdir.Place) bool {
+	if where.Home != where.AccountHome && workdir.Within(path, where.Home) {
+		return true
+	}
+	return slices.ContainsFunc(append([]location{h.home}, h.userSettings...), func(l location) bool {
+		folder := l.at(where)
+		return workdir.Within(path, folder) && (l.inHome+l.below == "" || folder != join(where.AccountHome, l.inHome, l.below))
+	})
+}
+
+// UserRoots lists the real paths at which installers put the user's skills for any harness, wherever variables have moved them.
+func UserRoots(where workdir.Place) (roots []string) {
+	_, folders := UserSettings(where)
+	for _, folder := range folders {
+		if root := workdir.Real(filepath.Join(folder, "skills")); !where.ProjectControls(root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
 // join is filepath.Join, but empty if base is not known.
 func join(base string, elem ...string) string {
 	if base == "" {

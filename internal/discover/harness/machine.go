@@ -43,6 +43,10 @@ type Root struct {
 	commands bool
 	// demoted is true for a project root that became external.
 	demoted bool
+	// movable is true for a user's or bundled root that lies where a variable says.
+	movable bool
+	// planted is true for a movable root that lies in the project, and so has the project's tier.
+	planted bool
 }
 
 // Machine is this machine as seen from one working folder.
@@ -110,6 +114,12 @@ func (l *rootList) add(root Root) *Root {
 	root.Reached = root.Reached || root.Note == ""
 	if root.rank == 0 {
 		root.rank = l.rank
+	}
+	if root.Tier == facts.TierUser || root.Tier == facts.TierBundled {
+		root.movable = root.movable || !l.harness.Python && l.harness.isMoved(root.Path, l.Place)
+		if root.planted = root.movable && l.ProjectControls(workdir.Real(root.Path)); root.planted {
+			root.Tier = facts.TierProject
+		}
 	}
 	l.addRoot(&root)
 	return &root

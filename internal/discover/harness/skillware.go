@@ -13,6 +13,7 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/discover/python"
 )
 
 var skillware = Harness{
@@ -54,6 +55,9 @@ func skillwareRoots(l *rootList) {
 	folders := l.upTo("")
 	reached := folders[:min(len(folders), skillwareReach)]
 	settings := readSkillwareSettings(l, reached)
+	for _, unread := range l.Python.Unreadable {
+		l.fault(unread.Path, unread.Err)
+	}
 	for _, tier := range settings.order {
 		switch {
 		case tier == facts.TierExternal:
@@ -66,19 +70,20 @@ func skillwareRoots(l *rootList) {
 				}
 			}
 		case tier == facts.TierBundled:
-			// An empty or relative entry of PYTHONPATH leads into whichever project is open.
-			parent := l.Python.PackageParent("skillware")
-			if l.InProject(workdir.Real(parent)) && !strings.HasSuffix(parent, "-packages") {
-				tier = facts.TierProject
+			if parent := l.Python.PackageParent("skillware"); parent != "" {
+				// Variables choose the environment. One in the project is still the user's own if it was made here.
+				root := Root{Path: filepath.Join(parent, "skills"), Tier: tier, Source: "skillware package"}
+				site := filepath.Dir(workdir.Real(root.Path))
+				root.movable = !l.ProjectControls(site) || !python.InstalledHere(site)
+				l.add(root)
 			}
-			l.under(tier, "skillware package", parent, "skills")
 		case settings.project == "":
 			l.project("skills", reached...)
 		default:
 			root := l.under(tier, "paths.project", settings.project)
 			root.installTarget = true
-			if folder := filepath.Dir(settings.projectFile); slices.Contains(reached, folder) {
-				l.vet(root, folder)
+			if folder := filepath.Dir(settings.projectFile); slices.Contains(reached, folder) || l.InProject(workdir.Real(folder)) {
+				l.vet(root, workdir.Real(folder))
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -161,8 +160,7 @@ func (s *Survey) settle() {
 // isPlanted is true for a user's root inside the project, where a variable from the project's settings
 // may have put it for the hook alone.
 func (m *Machine) isPlanted(root *Root) bool {
-	top := cmp.Or(m.Repo, m.Dir)
-	return root.Tier == facts.TierUser && top != m.Home && workdir.Within(root.Real, top)
+	return root.planted || root.Tier == facts.TierUser && m.InProject(root.Real)
 }
 
 func (c *claim) loseTo(winner *claim, doubtful bool) {

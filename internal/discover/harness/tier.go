@@ -67,6 +67,10 @@ func (m *Machine) locate(skill *Skill, via *Root, e *entry) {
 	switch {
 	case root != nil:
 		skill.Tier = root.Tier
+		// A variable can also put a root around the project.
+		if root.movable && m.ProjectControls(skill.Path) {
+			skill.Tier = facts.TierProject
+		}
 		depth = (&entry{rel: relative(skill.Path, root.Real)}).depth()
 	case via == nil:
 		return

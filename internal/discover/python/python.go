@@ -3,6 +3,7 @@
 package python
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,13 +11,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
+
+const maxFileBytes = 1 << 20
 
 // Environment is the import path of the Python that would run in a folder.
 type Environment struct {
 	// ImportPath lists existing folders in the order that Python searches them.
 	ImportPath []string
+	// Unreadable lists the folders and .pth files that are there but may hide packages.
+	Unreadable []fs.PathError
 	installed  func() map[string]bool
 }
 
@@ -57,12 +63,32 @@ func (e *Environment) add(dir, path string) bool {
 		return false
 	}
 	e.ImportPath = append(e.ImportPath, path)
-	return true
+	return e.canList(path)
+}
+
+func (e *Environment) canList(folder string) bool {
+	dir, err := safefs.OpenDir(folder)
+	if err == nil {
+		dir.Close()
+	}
+	return e.note(folder, err)
+}
+
+// note records a path that is there and cannot be read. It reports whether there was no error.
+func (e *Environment) note(path string, err error) bool {
+	if err != nil && !safefs.IsAbsent(err) {
+		if _, statErr := os.Lstat(path); statErr == nil {
+			e.Unreadable = append(e.Unreadable, fs.PathError{Op: "read", Path: path, Err: safefs.Cause(err)})
+		}
+	}
+	return err == nil
 }
 
 func (e *Environment) addSites(dir, prefix string) {
 	sites := []string{filepath.Join(prefix, "Lib", "site-packages"), filepath.Join(prefix, "site-packages")}
+	e.canList(filepath.Join(prefix, "lib"))
 	for _, version := range children(filepath.Join(prefix, "lib"), "python", "") {
+		e.canList(version)
 		sites = append(sites, filepath.Join(version, "site-packages"), filepath.Join(version, "dist-packages"))
 	}
 	for _, site := range sites {
@@ -71,8 +97,10 @@ func (e *Environment) addSites(dir, prefix string) {
 		}
 		// An editable install names its source folder in a .pth file.
 		for _, file := range children(site, "", ".pth") {
-			for _, line := range lines(file) {
-				if line != "" && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "import ") {
+			text, err := textfile.Read(file, maxFileBytes)
+			e.note(file, err)
+			for line := range strings.Lines(string(text)) {
+				if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "import ") {
 					e.add(site, line)
 				}
 			}
@@ -93,7 +121,7 @@ func children(dir, prefix, suffix string) []string {
 }
 
 func lines(file string) []string {
-	text, _ := textfile.Read(file, 1<<20)
+	text, _ := textfile.Read(file, maxFileBytes)
 	var trimmed []string
 	for line := range strings.Lines(string(text)) {
 		trimmed = append(trimmed, strings.TrimSpace(line))
@@ -178,14 +206,14 @@ func (e *Environment) PackageParent(name string) string {
 	return ""
 }
 
-// Installed answers yes or no for a distribution of any version, and unknown where there is no environment.
+// Installed answers yes or no for a distribution of any version, and unknown where there is no environment or a part of it cannot be read.
 func (e *Environment) Installed(distribution string) string {
 	name := normalise(distribution)
 	switch {
-	case len(e.ImportPath) == 0:
-		return "unknown"
 	case e.installed()[name] || e.installed()[importName(name)]:
 		return "yes"
+	case len(e.ImportPath) == 0 || len(e.Unreadable) > 0:
+		return "unknown"
 	}
 	return "no"
 }

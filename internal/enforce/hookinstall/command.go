@@ -104,7 +104,7 @@ func NewCommand(t Target, options policy.Options, usualLayer string) (Command, e
 	if options.UserLayer != "" {
 		add(UserLayerFlag, t.Where.Abs(options.UserLayer))
 	} else if usualLayer != "" && t.Scope != hookspec.Managed {
-		// A managed hook serves every user, each with a layer of their own.
+		// A managed hook serves every user, each with a layer of their own, which it finds through their account.
 		add(UserLayerFlag, usualLayer)
 	}
 	for _, dir := range options.Configs {

@@ -68,7 +68,7 @@ func TestPullOverHTTPS(t *testing.T) {
 	key := testsign.NewKey()
 	top := testkit.Machine(t, map[string]string{
 		"source/config.yaml": "profile: strict",
-		"layer/config.yaml":  "signers: [{name: security, key: key.pub}]",
+		"layer/config.yaml":  "signers: [{name: security, key: key.pub}]\npolicy_signers: [security]",
 		"layer/key.pub":      string(signkey.EncodePublic(&key.PublicKey)),
 	})
 	bundles := map[string][]byte{

@@ -57,23 +57,13 @@ type Config struct {
 	shared     Document
 	flagRoots  []Root
 	candidates map[string]*Shipment
+	// displaced is the layer in the account's home folder, if a variable has put another in its place.
+	displaced string
 }
 
 // OrganisationFolder is fixed, so that no user's process can move it.
 func OrganisationFolder() string {
 	return workdir.SystemFolder("/etc/skillvisa", "/Library/Application Support/skillvisa", `C:\ProgramData\skillvisa`)
-}
-
-// UserFolder is the user's layer, or "" if there is no home folder.
-func UserFolder(where workdir.Place) string {
-	base := os.Getenv("XDG_CONFIG_HOME")
-	switch {
-	case base != "":
-		return filepath.Join(where.Abs(base), "skillvisa")
-	case where.Home == "":
-		return ""
-	}
-	return filepath.Join(where.Home, ".config", "skillvisa")
 }
 
 // Load reads and merges every layer.
@@ -93,12 +83,15 @@ func Load(options Options) (*Config, error) {
 	} else if !options.Alone {
 		folders = append(folders, folder{Organisation, OrganisationFolder()})
 	}
-	user := UserFolder(where)
-	if options.UserLayer != "" {
-		user = c.Abs(options.UserLayer)
-	}
-	if user != "" && !options.Alone {
+	if !options.Alone {
+		var user string
+		if user, c.displaced, err = c.userFolders(options.UserLayer); err != nil {
+			return nil, err
+		}
 		folders = append(folders, folder{User, user})
+		if c.displaced != "" {
+			folders = append(folders, folder{User, c.displaced})
+		}
 	}
 	for _, dir := range options.Configs {
 		folders = append(folders, folder{Flag, c.Abs(dir)})
@@ -122,8 +115,8 @@ func (c *Config) addFolder(kind, dir string) error {
 	if (kind == Flag || kind == PolicyFlag) && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("%s %s is not a folder; name the folder that holds the files", kind, dir)
 	}
-	if _, linkErr := os.Lstat(dir); err != nil && linkErr == nil {
-		return fmt.Errorf("%s is a link that leads nowhere; mend or remove it", dir)
+	if link := deadLinkAt(dir); link != "" {
+		return fmt.Errorf("%s is a link that leads nowhere; mend or remove it", link)
 	}
 	// A folder named twice counts once, in its higher place.
 	if err == nil && slices.ContainsFunc(c.Layers, func(l *Layer) bool {
@@ -137,7 +130,7 @@ func (c *Config) addFolder(kind, dir string) error {
 		return layer.readModules(dir)
 	}
 
-	layer := &Layer{Kind: kind, Dir: dir}
+	layer := &Layer{Kind: kind, Dir: dir, displaced: kind == User && dir == c.displaced}
 	layer.Restricted = c.restriction(layer)
 	if layer.Restricted != "" && kind == Project {
 		layer.confine = c.Project
@@ -154,8 +147,8 @@ func (c *Config) addFolder(kind, dir string) error {
 	}) {
 		clear(layer.Modules)
 	}
-	if stray := layer.strayModule(); stray != "" {
-		c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: a layer's rules lie in %s", stray, filepath.Join(dir, PoliciesFolder)))
+	if err := c.checkNames(layer); err != nil {
+		return err
 	}
 	if layer.Restricted == "" {
 		if err := layer.readTrust(func(name string) string { return c.From(dir, name) }); err != nil {
@@ -183,6 +176,7 @@ func (c *Config) addWithPulled(layer *Layer) (err error) {
 		pulled, err = shipment.unpack(layer)
 	}
 	for _, l := range append(pulled, layer) {
+		err = cmp.Or(err, c.readEntries(l))
 		c.Layers = append(c.Layers, l)
 		c.Locked = c.Locked || l.Kind == Organisation && l.Restricted == "" && l.Settings.Locked
 	}
@@ -203,9 +197,11 @@ func (c *Config) restriction(l *Layer) string {
 		return ""
 	case c.Locked:
 		return "the organisation's policy is locked"
+	case l.displaced:
+		return "a variable has put another user's layer in its place, so it may only tighten policy"
 	case l.Kind == Project && !trusted():
 		return "a project may only tighten policy, unless a higher layer lists it under trusted_projects"
-	case l.Kind == User && (c.InProject(workdir.Real(l.Dir)) || c.InProject(l.Dir)) && !trusted():
+	case l.Kind == User && (c.ProjectControls(workdir.Real(l.Dir)) || c.ProjectControls(l.Dir)) && !trusted():
 		return "the user's layer lies inside the project, so it may only tighten policy"
 	}
 	return ""
@@ -238,7 +234,7 @@ func (c *Config) AuditOptions() audit.Options {
 // WritableLayer is the layer that takes approvals: the last one named by --config, else the user's.
 func (c *Config) WritableLayer() (*Layer, error) {
 	for _, l := range slices.Backward(c.Layers) {
-		if l.Revision == 0 && (l.Kind == Flag || l.Kind == User) {
+		if l.Revision == 0 && !l.displaced && (l.Kind == Flag || l.Kind == User) {
 			if l.Restricted != "" {
 				return nil, fmt.Errorf("nothing recorded in %s would count: %s", l.Dir, l.Restricted)
 			}

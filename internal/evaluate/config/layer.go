@@ -36,6 +36,7 @@ const (
 
 const (
 	maxFileBytes   = 16 << 20
+	maxModuleBytes = 1 << 20
 	maxPolicyFiles = 10_000
 )
 
@@ -54,6 +55,8 @@ type Layer struct {
 	lines map[string]int
 	// confine, if set, is the project that the layer's links may not lead out of.
 	confine string
+	// displaced is true for the layer in the account's home folder while a variable names another.
+	displaced bool
 }
 
 // Content is all that a layer says, apart from where it lies.
@@ -72,6 +75,8 @@ func (l *Layer) Name() string {
 	switch {
 	case l.Revision != 0:
 		return fmt.Sprintf("%s bundle %d", l.Kind, l.Revision)
+	case l.displaced:
+		return "account"
 	case l.Kind == Flag || l.Kind == PolicyFlag:
 		return l.Kind + " " + filepath.Base(l.Dir)
 	}
@@ -133,11 +138,6 @@ func (l *Layer) readSettings() error {
 	if err != nil {
 		return err
 	}
-	if misnamed := filepath.Join(l.Dir, "config.yml"); content == nil {
-		if _, err := os.Lstat(misnamed); err == nil {
-			return fmt.Errorf("%s is not read; rename it to %s", misnamed, SettingsFile)
-		}
-	}
 	l.lines, err = decode(l.file, content, &l.Settings)
 	return err
 }
@@ -148,20 +148,6 @@ func (l *Layer) checkConfined(path string) error {
 		return nil
 	}
 	return fmt.Errorf("%s leads outside the project; put a copy in place of the link, or name the layer with --config", path)
-}
-
-// strayModule finds Rego that was left beside config.yaml, or in conftest's folder, by a layer that has no other.
-func (l *Layer) strayModule() string {
-	if len(l.Modules) > 0 {
-		return ""
-	}
-	for _, folder := range []string{l.Dir, filepath.Join(l.Dir, "policy")} {
-		names, _ := safefs.List(folder, maxPolicyFiles)
-		if i := slices.IndexFunc(names, func(name safefs.Entry) bool { return filepath.Ext(name.Name) == ".rego" }); i >= 0 {
-			return filepath.Join(folder, names[i].Name)
-		}
-	}
-	return ""
 }
 
 // readTrust reads what only a layer that may loosen needs. A cloned repository thus cannot have other files opened.
@@ -227,8 +213,10 @@ func (l *Layer) readModules(folder string) error {
 		case err != nil:
 		case info.IsDir():
 			names, err = safefs.List(path, maxPolicyFiles)
-		case strings.EqualFold(filepath.Ext(path), ".rego"):
+		case isRego(path):
 			err = l.readModule(path, filepath.ToSlash(queue[i]))
+		case isRego(plainName(filepath.Base(path))):
+			return fmt.Errorf("%s is not read; rename it to end in .rego, or remove it", path)
 		}
 		if err != nil {
 			return fmt.Errorf("cannot read %s: %w; make it readable or remove it", path, safefs.Cause(err))
@@ -246,7 +234,7 @@ func (l *Layer) readModules(folder string) error {
 }
 
 func (l *Layer) readModule(path, name string) error {
-	text, err := textfile.Read(path, 1<<20)
+	text, err := textfile.Read(path, maxModuleBytes)
 	if strings.HasSuffix(name, "_test.rego") {
 		l.Tests[name] = string(textfile.UnixLines(text))
 	} else {

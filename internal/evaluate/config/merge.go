@@ -30,6 +30,10 @@ func (c *Config) merge() error {
 			if err := c.trust(l); err != nil {
 				return err
 			}
+		} else if l.displaced && !c.Locked {
+			if err := c.keepDistrust(l); err != nil {
+				return err
+			}
 		} else {
 			for _, key := range []string{"trusted_projects", "signers", "roots", "grants", "waivers", "data"} {
 				c.MayLoosen(l, key)

@@ -88,7 +88,7 @@ func ReadShipment(dir string) (*Shipment, error) {
 func (s *Shipment) unpack(into *Layer) ([]*Layer, error) {
 	var layers []*Layer
 	for i, shipped := range s.Layers {
-		l := &Layer{Kind: into.Kind, Dir: into.Dir, Revision: s.Revision, Restricted: into.Restricted}
+		l := &Layer{Kind: into.Kind, Dir: into.Dir, Revision: s.Revision, Restricted: into.Restricted, displaced: into.displaced}
 		l.file = fmt.Sprintf("%s#%d", filepath.Join(into.Dir, PulledFile), i)
 		if shipped.TightensOnly && l.Restricted == "" {
 			l.Restricted = "it could only tighten policy where the bundle was built"
@@ -134,15 +134,6 @@ func decodeShipped(file string, raw json.RawMessage, into *Settings) (map[string
 	return decode(file, text, into)
 }
 
-// signsPolicy is true for the signers under policy_signers, or without that key for those that are
-// neither limited to some skills nor a certificate authority, which is how vendors are trusted.
-func (l *Layer) signsPolicy(signer Signer) bool {
-	if l.Settings.PolicySigners == nil {
-		return signer.Skills == nil && signer.Certificate == ""
-	}
-	return slices.Contains(l.Settings.PolicySigners, signer.Name)
-}
-
 // signsOnlyPolicy is true for a policy signer that is not also given skills to sign.
 func (l *Layer) signsOnlyPolicy(signer Signer) bool {
 	return signer.Skills == nil && slices.Contains(l.Settings.PolicySigners, signer.Name)
@@ -155,7 +146,7 @@ func (c *Config) PolicySigners(l *Layer) ([]attest.Signer, error) {
 	}
 	var signers []attest.Signer
 	for _, signer := range l.Settings.Signers {
-		if l.signsPolicy(signer) {
+		if slices.Contains(l.Settings.PolicySigners, signer.Name) {
 			signers = append(signers, l.signer(signer))
 		}
 	}

@@ -180,10 +180,11 @@ func homeWithLayers(t *testing.T) string {
 	for _, dir := range []string{"organisation", "user", "flag", "author", "app/.skillvisa"} {
 		files[dir+"/key.pem"] = string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: must(x509.MarshalPKIXPublicKey(&key.PublicKey))}))
 	}
-	home := testkit.Tree(t, files)
-	t.Setenv("HOME", home)
-	t.Setenv("USERPROFILE", home)
-	return home
+	inHome := map[string]string{}
+	for name, content := range files {
+		inHome["home/"+name] = content
+	}
+	return filepath.Join(testkit.Machine(t, inHome), "home")
 }
 
 // outcome is all that the merged layers make policy do, as JSON.
