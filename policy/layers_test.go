@@ -178,10 +178,10 @@ func TestProjectCannotHaveOutsideFilesRead(t *testing.T) {
 }
 
 func TestRulesInTheWrongFolderAreNamed(t *testing.T) {
-	for file, want := range map[string]int{"x.rego": 1, "policy/x.rego": 1, "policies/x.rego": 0} {
+	for file, refused := range map[string]bool{"x.rego": true, "policy/x.rego": true, "policies/x.rego": false} {
 		_, options := machine(t, map[string]string{organisation + file: "package rules.acme.x\ndeny contains \"no\""})
-		if notices := open(t, options).Notices(); len(notices) != want {
-			t.Errorf("%s: got the notices %q", file, notices)
+		if _, err := policy.Open(options); (err != nil) != refused || refused && !strings.Contains(err.Error(), "x.rego is not read") {
+			t.Errorf("%s: %v", file, err)
 		}
 	}
 }

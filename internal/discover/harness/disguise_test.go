@@ -66,12 +66,17 @@ func again(t *testing.T, m *Machine, only string) *Machine {
 }
 
 func TestAVariableDoesNotMakeALinkedSkillBundled(t *testing.T) {
-	m, top := machineWith(t, "claude", map[string]string{"app/c/skills/.system/x/SKILL.md": skillNamed("x")})
-	testkit.Link(t, top, "app/.claude/skills/x", "../../c/skills/.system/x")
-	t.Setenv("CODEX_HOME", filepath.Join(top, "app", "c"))
-	for only, want := range map[string]string{"claude": "user", "copilot": "user", "codex": "bundled"} {
-		if got := tierOf(again(t, m, only), "x"); got != want {
-			t.Errorf("for %s it is %q, want %s", only, got, want)
+	for folder, tiers := range map[string]map[string]string{
+		"app/c": {"claude": "project", "copilot": "project", "codex": "project"},
+		"c":     {"claude": "user", "copilot": "user", "codex": "bundled"},
+	} {
+		m, top := machineWith(t, "claude", map[string]string{folder + "/skills/.system/x/SKILL.md": skillNamed("x")})
+		testkit.Link(t, top, "app/.claude/skills/x", "../../../"+folder+"/skills/.system/x")
+		t.Setenv("CODEX_HOME", filepath.Join(top, folder))
+		for only, want := range tiers {
+			if got := tierOf(again(t, m, only), "x"); got != want {
+				t.Errorf("in %s, for %s it is %q, want %s", folder, only, got, want)
+			}
 		}
 	}
 }
