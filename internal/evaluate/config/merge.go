@@ -26,18 +26,19 @@ func (c *Config) merge() error {
 			c.Profile = l.Settings.Profile
 		}
 		c.tighten(l)
-		if l.Restricted == "" {
-			if err := c.trust(l); err != nil {
-				return err
-			}
-		} else if l.displaced && !c.Locked {
-			if err := c.keepDistrust(l); err != nil {
-				return err
-			}
-		} else {
+		var err error
+		switch {
+		case l.Restricted == "":
+			err = c.trust(l)
+		case l.displaced && !c.Locked:
+			err = c.keepDistrust(l)
+		default:
 			for _, key := range []string{"trusted_projects", "signers", "roots", "grants", "waivers", "data"} {
 				c.MayLoosen(l, key)
 			}
+		}
+		if err != nil {
+			return err
 		}
 		c.Run.merge(c, l)
 		c.Log.merge(c, l)
