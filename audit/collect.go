@@ -98,6 +98,7 @@ func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 		skill.Plugin = facts.Plugin{ID: p.ID, Name: p.Name, Version: p.Version, Path: p.Path, Enabled: p.Enabled}
 	}
 	defer jsonutil.Fill(skill)
+	defer redactSecrets(skill)
 	if skill.Unsearched() {
 		skill.Kind, skill.ContentDigest = "instructions", skill.Digest
 		return

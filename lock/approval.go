@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"time"
+
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 )
 
 const approvalsVersion = 1
@@ -26,6 +29,28 @@ type Approval struct {
 	Source string `json:"-"`
 }
 
+// Redacted returns the approval without the credentials that its reason, tool grants or observations quote.
+func (a Approval) Redacted() Approval {
+	a.By, a.Reason = redact.Text(a.By), redact.Text(a.Reason)
+	a.Declared, a.Observed = redactAccess(a.Declared), redactAccess(a.Observed)
+	return a
+}
+
+func redactAccess(access map[string][]string) map[string][]string {
+	access = maps.Clone(access)
+	for capability, values := range access {
+		field := ""
+		if capability == "tools" {
+			field = redact.Command
+		}
+		access[capability] = slices.Clone(values)
+		for i, value := range values {
+			access[capability][i], _ = redact.Find(field, value)
+		}
+	}
+	return access
+}
+
 type approvalsFile struct {
 	Version   int        `json:"version"`
 	Approvals []Approval `json:"approvals"`
@@ -33,7 +58,13 @@ type approvalsFile struct {
 
 // ReadApprovals reads an approvals.json. A missing file holds none; a corrupt one is an error.
 func ReadApprovals(path string) ([]Approval, error) {
-	var stored approvalsFile
+	var stored struct {
+		Version   int `json:"version"`
+		Approvals []struct {
+			Approval
+			At *string `json:"at"`
+		} `json:"approvals"`
+	}
 	err := readJSON(path, &stored)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -44,14 +75,19 @@ func ReadApprovals(path string) ([]Approval, error) {
 	if stored.Version != approvalsVersion {
 		return nil, fmt.Errorf("%s: version %d is not known; this skillvisa reads version %d, so upgrade it or repair the file", path, stored.Version, approvalsVersion)
 	}
-	for i := range stored.Approvals {
-		approval := &stored.Approvals[i]
+	approvals := make([]Approval, len(stored.Approvals))
+	for i, entry := range stored.Approvals {
+		approval := entry.Redacted()
+		if entry.At != nil && approval.At.UnmarshalText([]byte(*entry.At)) != nil {
+			return nil, fmt.Errorf(`%s: the approval of %q has %q under "at"; write a time such as 2026-12-01T09:00:00Z`, path, approval.ID, *entry.At)
+		}
 		if !isDigest(approval.Digest) {
 			return nil, fmt.Errorf("%s: the approval of %q has the digest %q; write sha256: and 64 hex digits, or remove the entry", path, approval.ID, approval.Digest)
 		}
 		approval.Source = path
+		approvals[i] = approval
 	}
-	return stored.Approvals, nil
+	return approvals, nil
 }
 
 // WriteApprovals replaces an approvals.json, sorted by id and time. It does not replace

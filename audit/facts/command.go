@@ -24,6 +24,8 @@ type Command struct {
 	Lock     CommandLock   `json:"lock"`
 	Problems []Problem     `json:"problems"`
 	Launch   CommandLaunch `json:"launch"`
+	// Secrets says where credentials were blanked in Arguments and Evidence.
+	Secrets []Secret `json:"secrets" added:"true"`
 }
 
 // CommandEvidence is a piece of a repository's file that defines a command or stands behind it.

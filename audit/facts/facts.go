@@ -58,6 +58,7 @@ type Skill struct {
 	Pins          []Pin         `json:"pins"`
 	Signatures    []Signature   `json:"signatures"`
 	Problems      []Problem     `json:"problems"`
+	Secrets       []Secret      `json:"secrets" added:"true"`
 }
 
 // Harness is one way in which an agent reaches the skill.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
@@ -114,7 +115,7 @@ func (a *app) machine() (*harness.Machine, error) {
 // notice prints remarks that are not results.
 func (a *app) notice(notices ...string) {
 	for _, notice := range notices {
-		fmt.Fprintln(a.stderr, "skillvisa: note:", escape.Line(notice))
+		fmt.Fprintln(a.stderr, "skillvisa: note:", escape.Line(redact.Text(notice)))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
@@ -38,6 +39,9 @@ func doctorCommand(a *app) *cobra.Command {
 			var all []diagnosis
 			for _, examine := range []func(context.Context, *app) []diagnosis{examinePolicy, examineRoots, examineSandbox, examineHooks, examineLog, examineTrustedRoots} {
 				all = append(all, examine(cmd.Context(), a)...)
+			}
+			for i := range all {
+				all[i].Message = redact.Text(all[i].Message)
 			}
 			err := a.show(all, func(p *terminal.Printer) {
 				var rows [][]string

@@ -45,6 +45,9 @@ func logShowCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := log.CheckEvent(filter.Event); err != nil {
+				return err
+			}
 			return a.writeAll(targets, func(w io.Writer, format string) error {
 				view := logView{app: a, log: log, filter: filter, last: int(last), format: format}
 				if format == "table" && !cmd.Flags().Changed("last") {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	_ "github.com/skillvisa/skillvisa/internal/base/gcballast"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/base/version"
 )
 
@@ -46,7 +47,10 @@ const (
 func main() { os.Exit(execute(os.Args[1:])) }
 
 func execute(args []string) int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).execute(args)
+}
+
+func (a *app) execute(args []string) int {
 	root := rootCommand(a)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
@@ -61,7 +65,7 @@ func execute(args []string) int {
 		code, err = ending.code, ending.err
 	}
 	if err != nil {
-		fmt.Fprintln(a.stderr, "skillvisa:", escape.Text(err.Error()))
+		fmt.Fprintln(a.stderr, "skillvisa:", escape.Text(redact.Text(err.Error())))
 	}
 	return code
 }

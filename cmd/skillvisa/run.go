@@ -179,7 +179,7 @@ func (r *run) printFindings(result decision.Result, confined bool) {
 	all := len(result.Decision.Findings)
 	if result.Decision.Allow && !r.dryRun && confined {
 		result.Decision.Findings = slices.DeleteFunc(slices.Clone(result.Decision.Findings), func(finding decision.Finding) bool {
-			return strings.HasPrefix(finding.Rule, "capability.")
+			return strings.HasPrefix(finding.Rule, "capability.undeclared")
 		})
 	}
 	if result.Candidates = nil; len(result.Decision.Findings) > 0 {

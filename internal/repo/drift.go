@@ -17,6 +17,10 @@ func (r *Repository) compareWithLock() {
 	seen := map[*discover.Command]bool{}
 	for _, pinned := range r.lock {
 		at, defined := slices.BinarySearchFunc(r.Survey.Commands, pinned, discover.Compare)
+		// Commands that differ only in a secret look the same.
+		for defined && seen[r.Survey.Commands[at]] && at+1 < len(r.Survey.Commands) && discover.Compare(r.Survey.Commands[at+1], pinned) == 0 {
+			at++
+		}
 		switch {
 		case pinned.Source == discover.SourceOverride:
 			current := r.retrace(pinned)

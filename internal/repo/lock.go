@@ -81,6 +81,7 @@ func parseLock(content []byte) ([]*discover.Command, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: commands[%d]: %w", LockFile, i, err)
 		}
+		command.Redact()
 	}
 	return document.Commands, nil
 }
@@ -135,6 +136,13 @@ func writeLock(root string, commands []*discover.Command) error {
 	}
 	commands = slices.Clone(commands)
 	slices.SortStableFunc(commands, discover.Compare)
+	for i, command := range commands {
+		// The lock is the only place that defines an override, so it keeps what the team typed.
+		if command.Source == discover.SourceOverride {
+			commands[i] = new(*command)
+			commands[i].Arguments = command.WholeArguments()
+		}
+	}
 	content, err := jsonutil.Encode(lockDocument{lockVersion, commands}, "", "  ")
 	if err != nil {
 		return err

@@ -118,7 +118,7 @@ func (r *Repository) Facts(entry *Entry) *facts.Command {
 		Capability: entry.Capability, Component: entry.Component, Environment: entry.Environment,
 		Executable: entry.Executable, Arguments: entry.Arguments, WorkingDirectory: entry.WorkingDirectory,
 		Effects: entry.Effects, Source: entry.Source, Evidence: entry.Evidence,
-		Root: r.Root, Calls: entry.Calls, Problems: entry.Problems,
+		Root: r.Root, Calls: entry.Calls, Problems: entry.Problems, Secrets: entry.Secrets,
 		Lock: facts.CommandLock{Status: status, Changes: append([]string{}, entry.Changes...)},
 	}
 }

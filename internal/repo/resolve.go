@@ -54,6 +54,9 @@ type Alternative struct {
 	Note string `json:"note"`
 }
 
+// WholeArguments are those of the resolved command with their secrets, which its facts lack.
+func (r *Resolution) WholeArguments() []string { return r.entry.WholeArguments() }
+
 // Usable reports whether there is a command and policy allows it.
 func (r *Resolution) Usable() bool { return r.Decision != nil && r.Decision.Allow }
 

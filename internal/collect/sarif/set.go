@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
@@ -123,7 +124,9 @@ func (l *locator) find(name string) string {
 	return l.found[name]
 }
 
+// shorten redacts first, as scanners quote the secrets that they find, and half of one is not recognised.
 func shorten(text string) string {
+	text = redact.Text(text[:min(len(text), 16*maxText)])
 	if len(text) <= maxText {
 		return text
 	}

@@ -31,10 +31,10 @@ func classify(name string, text []byte) (format, string) {
 	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 || startsWithAny(text, "\x1f\x8b", "%PDF-") {
 		reason := binaryKind(extension, text)
 		// Interpreters put up with a stray zero byte, so a script cannot hide behind one.
-		if isScript(named) {
+		if isScript(named) || named == formatProse && !bytes.HasPrefix(text, []byte("#!")) {
 			return named, reason
 		}
-		if !bytes.HasPrefix(text, []byte("#!")) {
+		if !bytes.HasPrefix(text, []byte("#!")) && (reason != "" || otherLanguage(extension, path.Base(name)) == "") {
 			return formatNotText, reason
 		}
 	}

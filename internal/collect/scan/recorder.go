@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 )
 
 const (
@@ -36,7 +37,9 @@ func newRecorder(file string, size int) *recorder {
 
 func (r *recorder) add(capability, value string, line int) {
 	if len(value) > maxValueLength {
-		value = value[:maxValueLength] + "..."
+		// A secret that is cut short could no longer be recognised.
+		value = redact.Text(value[:min(len(value), 16*maxValueLength)])
+		value = value[:min(len(value), maxValueLength)] + "..."
 	}
 	key := claim{capability, strings.ToValidUTF8(value, "?")}
 	if known, ok := r.lines[key]; !ok || line < known {

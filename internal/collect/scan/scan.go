@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
@@ -53,16 +54,15 @@ type report struct {
 	prompt prompt
 }
 
-// scanFile is a pure function of its arguments, and keeps no part of content.
-// cut says that content is only the start of the file.
-func scanFile(name string, content []byte, cut bool) report {
-	text, _ := textfile.Decode(content)
+// scanText scans one reading of a file.
+func scanText(name string, text []byte, cut bool) report {
 	format, opaque := classify(name, text)
 	rec := newRecorder(name, len(text))
 	if opaque != "" {
 		rec.add(capOpaque, opaque, 1)
 	}
 	if format == formatNotText {
+		findTagsInBinary(rec, text)
 		return report{observed: rec.observations()}
 	}
 	if cut && format != formatData {
@@ -92,6 +92,9 @@ func (r *recorder) script(format format, text []byte, result *report) {
 		text = textfile.UnixLines(text)
 	} else { // To a shell a lone CR ends no line.
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
+	if format == formatShell && (bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text)) {
+		text = asShellReads(text)
 	}
 	source := &code{recorder: r, text: string(text), firstLine: 1}
 	if format != formatShell {

@@ -102,11 +102,12 @@ func preloadsOf(e *entry, agent string) ([]string, error) {
 	if !slices.ContainsFunc(names, func(name string) bool { return name != "" && sameAgent(name, agent) }) {
 		return nil, nil
 	}
-	text, err := textfile.Read(e.real, maxAgentBytes)
+	content, err := safefs.ReadFile(e.real, maxAgentBytes)
 	if err != nil {
 		return nil, err
 	}
-	parsed := manifest.Parse(e.real, manifest.Command, text)
+	text, _ := textfile.Decode(content)
+	parsed := manifest.Parse(e.real, manifest.Command, content)
 	listed, found := parsed.Manifest.Extra["skills"]
 	if len(parsed.Problems) > 0 && (!found && bytes.Contains(text, []byte("\nskills:")) || bytes.Count(text, []byte("\nskills:")) > 1) {
 		return nil, fmt.Errorf("%s %s; until then it is unknown which skills the subagent preloads", e.real, parsed.Problems[0].Message)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 )
 
 func isDeclarationKey(key string) bool {
@@ -48,6 +50,10 @@ func (p *Parsed) grant(f field) []string {
 		default:
 			value, want := GrantValue(strings.TrimPrefix(f.key, "allow-"), word)
 			if value == "" {
+				// Whatever is given for a variable may be a secret. One that is recognised is left for the auditor to note.
+				if name, _, assigns := strings.Cut(word, "="); assigns && redact.Text(word) == word {
+					word = name + "=" + redact.Mask
+				}
 				p.problem(codeField, f.line, "has %q under %s, which grants nothing; write %s, separated by commas", word, f.key, want)
 				continue
 			}

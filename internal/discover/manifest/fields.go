@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 )
 
 func (p *Parsed) readFields(top *yaml.Node) {
@@ -175,7 +176,7 @@ func (p *Parsed) envVars(f field) []facts.EnvVar {
 func isSeparator(r rune) bool { return r == ',' || unicode.IsSpace(r) }
 
 func isVariableName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+	return name != "" && !redact.IsToken(name) && !strings.ContainsFunc(name, func(r rune) bool {
 		return r != '_' && r != '.' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 }
@@ -233,10 +234,12 @@ func (p *Parsed) requirements(f field) []facts.Requirement {
 	}
 	var requirements []facts.Requirement
 	for _, spec := range p.texts(f) {
+		const afterName = " \t[(<>=!~;@,"
 		name := spec
-		if end := strings.IndexAny(spec, " \t[(<>=!~;@,"); end >= 0 {
-			name = spec[:end]
+		if end := strings.IndexAny(spec+" ", afterName); strings.Contains(spec[:end], "://") {
+			name = redact.Text(spec) // A bare URL is its own name.
 		}
+		name = name[:strings.IndexAny(name+" ", afterName)]
 		requirements = append(requirements, facts.Requirement{Spec: spec, Name: name, Installed: "unknown"})
 	}
 	return requirements

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
-	"github.com/skillvisa/skillvisa/internal/base/textfile"
 )
 
 // Header is the part of a SKILL.md by which harnesses name a skill and decide to load it.
@@ -48,7 +47,7 @@ func readManifestHead(path string) []byte {
 
 func fullHeader(content []byte) (header Header, sound bool) {
 	parsed := Parse("", AgentSkills, content)
-	text, _ := textfile.Decode(content)
+	text, _, _ := decode(AgentSkills, content)
 	block := findFrontmatter(text)
 	header = Header{
 		Name:            parsed.Manifest.Name,

@@ -46,9 +46,12 @@ type Parsed struct {
 
 // Parse reads the content of file, which is in one of the formats above.
 func Parse(file, format string, content []byte) *Parsed {
-	text, encoding := textfile.Decode(content)
+	text, encoding, stray := decode(format, content)
 	p := &Parsed{Manifest: facts.Manifest{File: file, Format: format, Encoding: encoding, Issuer: map[string]any{}, Extra: map[string]any{}}}
 
+	if stray {
+		p.problem(codeRepaired, 1, "starts with bytes that are not its text, so some harnesses do not read it; save it as UTF-8")
+	}
 	block := frontmatter{text: text, line: 1, found: true, closed: true}
 	if format != Skillware {
 		block = findFrontmatter(text)
@@ -79,6 +82,19 @@ func Parse(file, format string, content []byte) *Parsed {
 		p.problem(codeMissing, block.line, "has no name; add one that equals the folder's")
 	}
 	return p
+}
+
+// decode heeds a byte-order mark, unless the manifest shows only once that and other stray bytes are passed over.
+func decode(format string, content []byte) (text []byte, encoding string, stray bool) {
+	text, encoding = textfile.Decode(content)
+	plain := bytes.TrimLeft(content, "\x00\ufeff\ufffd") // To TrimLeft, a byte that is not UTF-8 is U+FFFD.
+	switch {
+	case len(plain) == len(content) || encoding == "utf-8" && len(plain) == len(text):
+	case format == Skillware && bytes.IndexByte(plain, 0) < 0,
+		format != Skillware && !findFrontmatter(text).found && findFrontmatter(plain).found:
+		return plain, "utf-8", true
+	}
+	return text, encoding, false
 }
 
 // Absorb adds a second manifest of the same folder, so that neither hides what the other asks for.

@@ -194,3 +194,17 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("name: a\nconstitution: |\n  1. b\nrequirements: [c>=1]\nx: &x {k: v}\n<<: *x\n"))
 	f.Fuzz(checkInvariants)
 }
+
+func TestLeadingBytesHideNoFrontmatter(t *testing.T) {
+	for _, lead := range []string{"\xff\xfe", "\xfe\xff", "\x00", "\ufeff\ufeff", "\xff\xfe\x00\x00"} {
+		for format, text := range map[string]string{
+			AgentSkills: lead + "---\nname: lint\nallowed-tools: Bash\n---\n",
+			Command:     "---\n" + lead + "a: b\nallowed-tools: Bash\n---\n",
+			Skillware:   lead + "name: lint\nallowed-tools: Bash\n",
+		} {
+			if p := Parse("file", format, []byte(text)); len(p.Manifest.AllowedTools) != 1 || format != Command && len(p.Problems) == 0 {
+				t.Errorf("%q gives the tools %q and the problems %q", text, p.Manifest.AllowedTools, codes(p))
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"errors"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -27,6 +28,9 @@ func (p *Parsed) parseYAML(text []byte, offset int) *yaml.Node {
 }
 
 func parseNode(text string, offset int) (*yaml.Node, error) {
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		return nil, errors.New("a stray byte-order mark") // The parser would take the rest for UTF-16.
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		return nil, err
@@ -49,6 +53,9 @@ func (p *Parsed) unreadable(line int, err error) {
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, rest, ok := strings.Cut(cause, ": "); ok && strings.HasPrefix(cause, "line ") {
 		cause = rest
+	}
+	if strings.HasPrefix(cause, "unknown anchor") {
+		cause = "a value starts with *, and names no anchor" // The parser quotes the value, which may be a password.
 	}
 	p.problem(codeUnreadable, line, "is not valid YAML (%s); correct the syntax", cause)
 }

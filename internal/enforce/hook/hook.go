@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/policy"
@@ -128,7 +129,7 @@ func writeReply(spec *hookspec.Hook, eventName string, end outcome, stdout, stde
 	code := 0
 	switch {
 	case end.err != nil:
-		cause, _, _ := strings.Cut(end.err.Error(), "\n")
+		cause, _, _ := strings.Cut(redact.Text(end.err.Error()), "\n")
 		reason := "skillvisa could not decide, so it refuses: " + escape.Line(shorten(cause, maxErrorLength))
 		fmt.Fprintln(stderr, reason)
 		reply, code = spec.Refuse(eventName, reason), exitFailed

@@ -18,7 +18,9 @@ import (
 type Command struct {
 	// Command's Executable is a name on PATH, or a path relative to Dir.
 	Command *facts.Command
-	Dir     string
+	// WholeArguments, if set, are passed in the place of Command's, in which secrets are blanked.
+	WholeArguments []string
+	Dir            string
 	// Env is the whole environment. Confined, the sandbox replaces PATH, HOME, TMPDIR and the proxy variables.
 	Env []string
 	// Confine is the access to enforce. With nil the command runs unconfined, and the next three fields are not used.
@@ -38,6 +40,9 @@ type Command struct {
 func PrepareCommand(command Command) (*Prepared, error) {
 	subject := *command.Command
 	subject.Arguments = slices.Clone(subject.Arguments)
+	if command.WholeArguments == nil {
+		command.WholeArguments = subject.Arguments
+	}
 	p := &Prepared{recheck: command.Recheck, values: command.Secrets, isSubject: func(judged decision.Input) bool {
 		other := judged.Command
 		return other != nil && other.Executable == subject.Executable &&
@@ -52,7 +57,7 @@ func PrepareCommand(command Command) (*Prepared, error) {
 	if p.program, err = exec.LookPath(command.executable()); err != nil {
 		return nil, fmt.Errorf("cannot start %s: it is not installed, or not executable", subject.Executable)
 	}
-	p.box = sandbox.Unconfined(process.Command{Path: p.program, Args: subject.Arguments, Env: command.Env, Dir: command.Dir})
+	p.box = sandbox.Unconfined(process.Command{Path: p.program, Args: command.WholeArguments, Env: command.Env, Dir: command.Dir})
 	return p, nil
 }
 
@@ -74,7 +79,7 @@ func (p *Prepared) commandSpec(command *Command) (spec sandbox.Spec, err error) 
 		return spec, err
 	}
 	spec = sandbox.Spec{
-		Program: command.executable(), Own: command.isOwn(), Args: command.Command.Arguments,
+		Program: command.executable(), Own: command.isOwn(), Args: command.WholeArguments,
 		Dir: command.Dir, Env: command.Env, Read: slices.Clone(command.Readable), Finder: finderAt(where),
 	}
 	switch inProject, err := p.grantProject(&spec, where, command.Protect); {

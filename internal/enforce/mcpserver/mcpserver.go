@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/policy"
 )
 
@@ -55,7 +56,7 @@ func AddTool[In, Out any](s *Server, name, description string, answer func(conte
 			}
 		}()
 		if out, err = answer(ctx, in); err != nil {
-			err = errors.New(escape.Text(err.Error()))
+			err = errors.New(escape.Text(redact.Text(err.Error())))
 		}
 		return nil, out, err
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -232,7 +233,7 @@ type statusOutput struct {
 func (t skillTools) status(context.Context, struct{}) (statusOutput, error) {
 	out := statusOutput{Version: t.version}
 	if gate, err := t.gate(""); err != nil {
-		out.Error = escape.Text(err.Error())
+		out.Error = escape.Text(redact.Text(err.Error()))
 	} else {
 		inForce := gate.Policy()
 		out.Healthy, out.PolicyDigest, out.Profile, out.Mode = true, inForce.Digest, inForce.Profile, inForce.Mode

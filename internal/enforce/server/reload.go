@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 )
 
 const (
@@ -42,7 +43,7 @@ func (s *Server) Reload(ctx context.Context) {
 	if err != nil {
 		s.metrics.reloads.failed.Add(1)
 		s.policy.Store(&loadedPolicy{gate: last.gate, at: last.at, files: files, failure: err})
-		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.Policy().Digest, escape.Text(err.Error()))
+		s.Log.Printf("keeping policy %s, as the new one does not load: %s", last.gate.Policy().Digest, escape.Text(redact.Text(err.Error())))
 		return
 	}
 	s.metrics.reloads.succeeded.Add(1)

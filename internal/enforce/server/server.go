@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -190,7 +191,7 @@ func send(w http.ResponseWriter, answer any, err error) (status int) {
 	status = http.StatusOK
 	if err != nil {
 		status = statusOf(err)
-		body.content, _ = json.Marshal(map[string]string{"error": err.Error()})
+		body.content, _ = json.Marshal(map[string]string{"error": redact.Text(err.Error())})
 	}
 	if !isDocument {
 		body = document{"application/json", append(body.content, '\n')}

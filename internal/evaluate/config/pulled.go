@@ -96,7 +96,7 @@ func (s *Shipment) unpack(into *Layer) ([]*Layer, error) {
 		l.Files, l.Modules = shipped.Files, shipped.Modules
 		for _, approval := range shipped.Approvals {
 			approval.Source = filepath.Join(into.Dir, PulledFile)
-			l.Approvals = append(l.Approvals, approval)
+			l.Approvals = append(l.Approvals, approval.Redacted())
 		}
 		var err error
 		if l.lines, err = decodeShipped(l.file, shipped.Settings, &l.Settings); err != nil {

@@ -12,16 +12,15 @@ package decisionlog
 import (
 	"os"
 	"os/user"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -115,7 +114,7 @@ func NewEntry(event, version string, input decision.Input, answer decision.Decis
 		Type:        "openpolicyagent.org/decision_logs",
 		RequestedBy: userName(),
 		Input:       Input{Request: Request{Action: input.Request.Action, Harness: input.Request.Harness}},
-		Result:      Result{Decision: answer, Note: redact(note, nil)},
+		Result:      Result{Decision: answer, Note: logged(note, nil)},
 	}
 	if input.Request.Sandbox.Level != "" {
 		entry.Input.Request.Access, entry.Input.Request.Sandbox = &input.Request.Access, &input.Request.Sandbox
@@ -148,41 +147,34 @@ func (e *Entry) AddCandidates(candidates []decision.Result) {
 }
 
 func identify(skill *facts.Skill) Skill {
-	return Skill{ID: redact(skill.ID, nil), Path: skill.Path, Tier: skill.Tier, Digest: skill.Digest, ContentDigest: skill.ContentDigest}
+	return Skill{ID: logged(skill.ID, nil), Path: skill.Path, Tier: skill.Tier, Digest: skill.Digest, ContentDigest: skill.ContentDigest}
 }
 
 // loggedFindings keeps the first finding of every rule and waiver, however many there are.
 func loggedFindings(findings []decision.Finding, arguments []string) []decision.Finding {
-	logged := []decision.Finding{}
+	kept := []decision.Finding{}
 	for _, finding := range findings {
 		alike := func(f decision.Finding) bool {
 			return f.Rule == finding.Rule && f.Level == finding.Level && f.Waived == finding.Waived
 		}
-		if len(logged) < maxFindings || !slices.ContainsFunc(logged, alike) {
-			finding.Message, finding.Remedy = redact(finding.Message, arguments), redact(finding.Remedy, arguments)
-			logged = append(logged, finding)
+		if len(kept) < maxFindings || !slices.ContainsFunc(kept, alike) {
+			finding.Message, finding.Remedy = logged(finding.Message, arguments), logged(finding.Remedy, arguments)
+			kept = append(kept, finding)
 		}
 	}
-	return logged
+	return kept
 }
 
-var urlSecrets = sync.OnceValues(func() (userInfo, query *regexp.Regexp) {
-	return regexp.MustCompile(`://[^/\s]*@`), regexp.MustCompile(`(://[^\s?#]*[?#])[^\s"'` + "`" + `]+`)
-})
-
-// redact removes the places where a message can quote a secret: a URL's credentials and query,
-// and a command's arguments. Short arguments are words such as "test", which a message needs.
-func redact(text string, arguments []string) string {
+// logged blanks more than the facts do, as the log is shipped elsewhere: every URL's query, and
+// a command's arguments. Short arguments are words such as "test", which a message needs.
+func logged(text string, arguments []string) string {
 	const shortestSecret = 8
 	for _, argument := range arguments {
 		if len(argument) >= shortestSecret {
-			text = strings.ReplaceAll(text, argument, "***")
+			text = strings.ReplaceAll(text, argument, redact.Mask)
 		}
 	}
-	if strings.Contains(text, "://") {
-		userInfo, query := urlSecrets()
-		text = query.ReplaceAllString(userInfo.ReplaceAllString(text, "://***@"), "$1***")
-	}
+	text = redact.Queries(redact.Text(text))
 	if len(text) > maxText {
 		text = strings.ToValidUTF8(text[:maxText], "") + "…"
 	}

@@ -34,6 +34,21 @@ func (f *Filter) Validate() error {
 	return nil
 }
 
+// events are the entrances that write to the log. A Go program may name its own.
+var events = []string{"approve", "check", "hook", "install", "library", "repo", "run", "serve"}
+
+// CheckEvent refuses an event that is neither one of ours nor in the log, which would look like an empty log.
+func (l Log) CheckEvent(event string) error {
+	if event == "" || slices.Contains(events, event) {
+		return nil
+	}
+	matched, err := l.Select(Filter{Event: event}, 0, func(Line) error { return nil }, func(Line) {})
+	if err == nil && matched == 0 {
+		err = fmt.Errorf("%q is not an event; choose one of %s", event, strings.Join(events, ", "))
+	}
+	return err
+}
+
 // SetPeriod reads each bound as a day in UTC, which counts whole, an RFC 3339 time, or an age such as 7d or 90m.
 func (f *Filter) SetPeriod(since, until string, now time.Time) (err error) {
 	if f.Since, err = parseBound(since, now, 0); err == nil {

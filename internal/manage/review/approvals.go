@@ -32,7 +32,7 @@ func newApproval(skill *facts.Skill, id string, note Note) lock.Approval {
 	return lock.Approval{
 		ID: id, Digest: skill.Digest, By: note.By, At: note.At.UTC().Truncate(time.Second), Reason: note.Reason,
 		Files: listingOf(skill).Hashes(), Declared: declared(skill), Observed: observed(skill),
-	}
+	}.Redacted()
 }
 
 // add stores approvals in file. Each replaces an earlier one of the same bytes under the same id,

@@ -86,7 +86,8 @@ func asText(content []byte) (string, bool) {
 	if len(content) > maxText {
 		return "", false
 	}
-	if text, encoding := textfile.Decode(content); encoding != "utf-8" {
+	// Without a zero byte, what follows a mark is no UTF-16, and a shell reads it as it is.
+	if text, encoding := textfile.Decode(content); encoding != "utf-8" && bytes.IndexByte(content, 0) >= 0 {
 		content = text
 	}
 	return string(content), bytes.IndexByte(content, 0) < 0

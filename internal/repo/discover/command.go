@@ -68,7 +68,11 @@ type Command struct {
 	// Reaches holds the Identity of each script, target and tool that the command runs.
 	Reaches []string `json:"-"`
 	// Identity is the same for commands that start the same thing, as npm test and npm run test do.
-	Identity string `json:"-"`
+	Identity string         `json:"-"`
+	Secrets  []facts.Secret `json:"-"`
+
+	// whole is set if Redact has changed Arguments.
+	whole []string
 }
 
 // Origin says how a command was found, for weighing it against others.

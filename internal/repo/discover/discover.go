@@ -81,6 +81,7 @@ func Read(root string) (*Survey, error) {
 			component.Capabilities = appendNew(component.Capabilities, command.Capability)
 		}
 	}
+	s.redact()
 	slices.SortStableFunc(s.Commands, Compare)
 	slices.SortFunc(s.Components, func(a, b *Component) int { return compareFolders(a.Path, b.Path) })
 	for _, component := range s.Components {

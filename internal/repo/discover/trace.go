@@ -52,6 +52,8 @@ func (s *Survey) newTracer() *tracer { return &tracer{survey: s, entered: map[st
 
 // Trace adds to a command the evidence behind it, the programs that it calls and the files that could not be read.
 func (s *Survey) Trace(command *Command) {
+	command.Arguments = command.WholeArguments()
+	defer command.Redact()
 	t := s.newTracer()
 	t.evidence = slices.Clone(command.Evidence)
 	t.call(place{dir: command.WorkingDirectory, direct: true}, command.Vector())

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/enforce/launch"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
@@ -94,9 +95,6 @@ func (v *Verifier) start(ctx context.Context, r *repo.Repository, query repo.Que
 	if unprepared != nil {
 		return unprepared
 	}
-	if err := checkBatchArguments(prepared.Program(), command.Arguments); err != nil {
-		return err
-	}
 	if first {
 		for _, limit := range outcome.Limits {
 			v.Banner.Line("  %s", limit)
@@ -132,8 +130,12 @@ func (v *Verifier) prepare(r *repo.Repository, query repo.Query, command *facts.
 	if err != nil {
 		return nil, err
 	}
+	resolution, err := r.Choose(query)
+	if err != nil {
+		return nil, err
+	}
 	plan := launch.Command{
-		Command: command, Dir: dir, Env: filter(v.Environ, request.Access.Env),
+		Command: command, WholeArguments: resolution.WholeArguments(), Dir: dir, Env: filter(v.Environ, request.Access.Env),
 		Recheck: func() error { return unchanged(r, query, command, dir) },
 	}
 	for _, pair := range plan.Env {
@@ -145,7 +147,20 @@ func (v *Verifier) prepare(r *repo.Repository, query repo.Query, command *facts.
 		plan.Confine, plan.Project, plan.Protect = &request.Access, command.Root, v.Protect
 		plan.Env, plan.Readable = confinedEnvironment(plan.Env, command)
 	}
-	return launch.PrepareCommand(plan)
+	for i, whole := range plan.WholeArguments {
+		// A command may echo its arguments into the captures.
+		if before, _, blanked := strings.Cut(command.Arguments[i], redact.Mask); blanked && whole != command.Arguments[i] {
+			after := command.Arguments[i][strings.LastIndex(command.Arguments[i], redact.Mask)+len(redact.Mask):]
+			plan.Secrets = append(plan.Secrets, strings.TrimSuffix(strings.TrimPrefix(whole, before), after))
+		}
+	}
+	prepared, err := launch.PrepareCommand(plan)
+	if err == nil {
+		if err = checkBatchArguments(prepared.Program(), plan.WholeArguments); err != nil {
+			prepared.Close()
+		}
+	}
+	return prepared, err
 }
 
 // contained resolves the working folder, and checks that it and a program given by a relative path lie in the repository.

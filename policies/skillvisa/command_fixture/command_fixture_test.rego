@@ -21,6 +21,7 @@ _clean := {
 		"calls": [call],
 		"lock": {"status": "match", "changes": []},
 		"problems": [],
+		"secrets": [],
 		"launch": {"prompt": false, "allow_install": false, "allow_ci_context": false, "confined": false},
 	},
 	"request": object.union(fixture.clean.request, {"action": "run", "sandbox": {"level": "none"}}),
