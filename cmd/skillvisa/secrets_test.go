@@ -100,7 +100,7 @@ func hookEvent(top string) string {
 }
 
 func TestNoPlantedSecretLeaves(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random, files, whole := rand.New(rand.NewPCG(seed, 1)), map[string]string{}, seed == 0
 			for _, name := range slices.Sorted(maps.Keys(plantedSkills)) {

@@ -58,6 +58,9 @@ func TestLines(t *testing.T) {
 
 func TestEncodingsReadTheSame(t *testing.T) {
 	for _, snippet := range readSnippets(t, "*") {
+		if strings.HasSuffix(snippet.name, ".sh") && strings.HasPrefix(snippet.source, "# ") {
+			snippet.source = "\n" + snippet.source // A shell runs a comment that follows a mark.
+		}
 		want := observe(map[string]string{snippet.name: snippet.source})
 		windows := strings.ReplaceAll(snippet.source, "\n", "\r\n")
 		wide := []byte{0xff, 0xfe}

@@ -10,6 +10,9 @@ import (
 // maxRepairDepth bounds how often the same text is parsed again.
 const maxRepairDepth = 3
 
+// With a byte-order mark at the start of its buffer, the parser drops the first letter of each line. So it gets a noncharacter instead.
+const byteOrderMark, markStandIn = "\ufeff", "\ufdd0"
+
 // parseYAML returns the top-level mapping of text, with line numbers moved down by offset.
 func (p *Parsed) parseYAML(text []byte, offset int) *yaml.Node {
 	top, err := parseNode(string(text), offset)
@@ -32,20 +35,22 @@ func parseNode(text string, offset int) (*yaml.Node, error) {
 		return nil, errors.New("a stray byte-order mark") // The parser would take the rest for UTF-16.
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(strings.TrimLeft(text, byteOrderMark), byteOrderMark, markStandIn)), &document); err != nil {
 		return nil, err
 	}
 	if len(document.Content) == 0 {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, nil
 	}
-	moveDown(document.Content[0], offset)
+	restore(document.Content[0], offset)
 	return document.Content[0], nil
 }
 
-func moveDown(node *yaml.Node, lines int) {
+// restore gives a node the lines and the text that it has in the file.
+func restore(node *yaml.Node, lines int) {
 	node.Line += lines
+	node.Value = strings.ReplaceAll(node.Value, markStandIn, byteOrderMark)
 	for _, child := range node.Content {
-		moveDown(child, lines)
+		restore(child, lines)
 	}
 }
 

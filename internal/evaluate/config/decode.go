@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/base/suggest"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
@@ -57,6 +58,7 @@ func (d *decoder) syntaxError(err error) error {
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
 	if name, ok := strings.CutPrefix(cause, "unknown anchor '"); ok {
 		name, _, _ = strings.Cut(name, "'")
+		name, _ = redact.Find("credential", name) // It may be a password that starts with *.
 		return fmt.Errorf(`%s: YAML takes *%s for an alias; put a pattern that starts with * in quotes, as in "*%[2]s"`, d.file, name)
 	}
 	if rest, ok := strings.CutPrefix(cause, "line "); ok {

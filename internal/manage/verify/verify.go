@@ -13,6 +13,7 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
@@ -92,7 +93,7 @@ func Folders(records *pins.Records, dirs []string, newer []pack.Skill) *Report {
 		report.Results = append(report.Results, result)
 	}
 	for _, err := range found.errs {
-		report.Errors = append(report.Errors, err.Error())
+		report.Errors = append(report.Errors, redact.Text(err.Error()))
 	}
 	slices.Sort(report.Errors)
 	report.Errors = slices.Compact(report.Errors)
@@ -161,8 +162,8 @@ func (r *Result) take(pin facts.Pin) {
 	if pin.ID != "" && strings.HasSuffix(filepath.ToSlash(r.Path), "/"+pin.ID) {
 		r.ID = pin.ID
 	}
-	r.Record, r.RecordFile, r.RecordedDigest = pin.Source, pin.File, pin.Digest
-	r.Origin, r.Detail, r.LineEndsOnly = pin.Origin, pin.Detail, pin.LineEndsOnly
+	r.Record, r.RecordFile, r.RecordedDigest = pin.Source, pin.File, redact.Text(pin.Digest)
+	r.Origin, r.Detail, r.LineEndsOnly = redact.Text(pin.Origin), redact.Text(pin.Detail), pin.LineEndsOnly
 	if pin.Changes.Added != nil {
 		r.Changes = pin.Changes
 	}
@@ -172,7 +173,7 @@ func (r *Result) take(pin facts.Pin) {
 	case pin.Status == pins.Mismatch && pin.Caveat == "":
 		r.Status = Modified
 	case pin.Status == pins.Mismatch:
-		r.Status, r.Detail = NoRecord, fmt.Sprintf("%s, which proves nothing: %s", pin.Detail, pin.Caveat)
+		r.Status, r.Detail = NoRecord, fmt.Sprintf("%s, which proves nothing: %s", r.Detail, pin.Caveat)
 	default:
 		r.Status = NoRecord
 	}
