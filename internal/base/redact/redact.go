@@ -60,14 +60,17 @@ func Arguments(words []string) (clean, kinds []string) {
 // IsToken reports whether a word has the form in which some service issues its tokens.
 func IsToken(word string) bool { return len(issued.find(nil, word, strings.ToLower(word), false)) > 0 }
 
-var query = compiled(`(://[^\s?#]*[?#])[^\s"'` + "`]+")
+var (
+	userInfo = compiled(`://[^/\s]*@`)
+	query    = compiled(`(://[^\s?#]*[?#])[^\s"'\x60]+`)
+)
 
-// Queries blanks the whole query and fragment of each URL, for records that need neither.
-func Queries(text string) string {
+// URLs blanks the user, query and fragment of each URL whatever they hold, for records that need none of them.
+func URLs(text string) string {
 	if !strings.Contains(text, "://") {
 		return text
 	}
-	return query().ReplaceAllString(text, "${1}"+Mask)
+	return query().ReplaceAllString(userInfo().ReplaceAllString(text, "://"+Mask+"@"), "${1}"+Mask)
 }
 
 // span is where a secret stands. Its kind is empty if it may be none.

@@ -165,7 +165,7 @@ func loggedFindings(findings []decision.Finding, arguments []string) []decision.
 	return kept
 }
 
-// logged blanks more than the facts do, as the log is shipped elsewhere: every URL's query, and
+// logged blanks more than the facts do, as the log is shipped elsewhere: every URL's user and query, and
 // a command's arguments. Short arguments are words such as "test", which a message needs.
 func logged(text string, arguments []string) string {
 	const shortestSecret = 8
@@ -174,7 +174,7 @@ func logged(text string, arguments []string) string {
 			text = strings.ReplaceAll(text, argument, redact.Mask)
 		}
 	}
-	text = redact.Queries(redact.Text(text))
+	text = redact.URLs(redact.Text(text))
 	if len(text) > maxText {
 		text = strings.ToValidUTF8(text[:maxText], "") + "…"
 	}
