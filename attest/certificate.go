@@ -63,6 +63,7 @@ func describe(leaf *x509.Certificate) Origin {
 	}
 	if claims, err := certificate.ParseExtensions(leaf.Extensions); err == nil {
 		origin.SourceRepository, origin.SourceCommit = clip(claims.SourceRepositoryURI), clip(claims.SourceRepositoryDigest)
+		origin.SourceRef = clip(claims.SourceRepositoryRef)
 	}
 	return origin
 }

@@ -47,9 +47,10 @@ type Origin struct {
 	Issuer string
 	// Fingerprint is "sha256:" and the hash of the leaf certificate.
 	Fingerprint string
-	// SourceRepository and SourceCommit are set where a CI system's certificate names them.
+	// SourceRepository, SourceCommit and SourceRef are set where a CI system's certificate names them.
 	SourceRepository string
 	SourceCommit     string
+	SourceRef        string
 	// Expires is when the first certificate of the chain runs out. It is zero in key and keyless mode.
 	Expires time.Time
 	// Expired is true if the chain is not valid at the time of the check.

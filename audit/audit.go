@@ -27,6 +27,9 @@ type Root struct {
 	Binding bool
 }
 
+// Source is a pattern of repositories, as in github.com/acme/*, with a pattern of their branches and tags or none.
+type Source struct{ Pattern, Ref string }
+
 // Options configure an Auditor. The zero value audits every harness from the working folder.
 type Options struct {
 	// Dir is the working folder that harnesses are taken to start in.
@@ -36,6 +39,8 @@ type Options struct {
 	Roots     []Root
 	Signers   []attest.Signer
 	Approvals []lock.Approval
+	// Sources are those that policy asks about. Skills are compared with their refs too, and not only with the default branch.
+	Sources []Source
 	// Evidence names SARIF files from other scanners.
 	Evidence []string
 	// Now is the time at which signatures are judged. It defaults to time.Now.

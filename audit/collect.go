@@ -26,7 +26,7 @@ type collector interface {
 }
 
 // A source starts a collector for each skill of one pass. It holds what those share, and is called concurrently.
-type source func(skill *facts.Skill) collector
+type source func(skill *facts.Skill, found *harness.Skill) collector
 
 // A preparer makes a source for one pass. An error ends the pass, so it is for faults of the options, never of a skill.
 type preparer func(*Options, *harness.Machine) (source, error)
@@ -42,13 +42,16 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 		return nil, err
 	}
 	starts := []source{manifests(machine)}
-	for _, prepare := range []preparer{prepareObserved, preparePins, prepareSignatures} {
+	for _, prepare := range []preparer{prepareObserved, prepareSignatures} {
 		start, err := prepare(&a.options, machine)
 		if err != nil {
 			return nil, err
 		}
 		starts = append(starts, start)
 	}
+	origins := a.origins(machine)
+	defer origins.Close()
+	starts = append(starts, records(&a.options, machine, origins))
 
 	toRead, documents := withRivals(found)
 	var done atomic.Int64
@@ -92,7 +95,7 @@ func withRivals(found []*harness.Skill) ([]*harness.Skill, map[*harness.Skill]*f
 func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 	*skill = facts.Skill{
 		Schema: facts.Schema, ID: found.ID, Aliases: found.Aliases, Path: found.Path, Harnesses: found.Harnesses,
-		Tier: found.Tier, Root: found.Root, Problems: found.Problems, Digest: new(lock.Listing).Digest(),
+		Tier: found.Tier, Root: found.Root, Origin: facts.NoOrigin(), Problems: found.Problems, Digest: new(lock.Listing).Digest(),
 	}
 	if p := found.Plugin; p != nil {
 		skill.Plugin = facts.Plugin{ID: p.ID, Name: p.Name, Version: p.Version, Path: p.Path, Enabled: p.Enabled}
@@ -111,7 +114,7 @@ func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 	}()
 	collectors := make([]collector, len(starts))
 	for i, start := range starts {
-		collectors[i] = start(skill)
+		collectors[i] = start(skill, found)
 	}
 	listing := lock.Read(found.Path, func(file lock.File, content []byte) {
 		for _, c := range collectors {

@@ -24,7 +24,7 @@ type manifestCollector struct {
 }
 
 func manifests(machine *harness.Machine) source {
-	return func(skill *facts.Skill) collector {
+	return func(skill *facts.Skill, _ *harness.Skill) collector {
 		return &manifestCollector{machine: machine, single: skill.Root.Layout == "file"}
 	}
 }

@@ -26,7 +26,7 @@ func prepareObserved(options *Options, _ *harness.Machine) (source, error) {
 			return nil, err
 		}
 	}
-	return func(*facts.Skill) collector { return &observedCollector{findings: findings} }, nil
+	return func(*facts.Skill, *harness.Skill) collector { return &observedCollector{findings: findings} }, nil
 }
 
 func (c *observedCollector) see(file lock.File, content []byte) { c.scan.Add(file, content) }

@@ -6,15 +6,21 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/collect/origin"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
-type pinCollector struct{ check *pins.Check }
+// recordCollector compares the skill with each stored record of it, and works out from those where it came from.
+type recordCollector struct {
+	check  *pins.Check
+	origin *origin.Search
+}
 
-func preparePins(options *Options, machine *harness.Machine) (source, error) {
+func records(options *Options, machine *harness.Machine, origins *origin.Finder) source {
 	records := pins.New(machine.Home, os.Getenv("XDG_STATE_HOME"), options.Approvals, harness.UserRoots(machine.Place)...)
 	var roots []string
 	for _, root := range machine.Roots {
@@ -22,12 +28,12 @@ func preparePins(options *Options, machine *harness.Machine) (source, error) {
 			roots = append(roots, root.Real)
 		}
 	}
-	return func(skill *facts.Skill) collector {
+	return func(skill *facts.Skill, found *harness.Skill) collector {
 		if skill.Tier == facts.TierBundled && records.Foreign(skill.Root.Path, skill.Path) {
 			skill.Tier = facts.TierExternal
 		}
-		return pinCollector{records.Start(skill.Path, linksTo(skill, roots)...)}
-	}, nil
+		return recordCollector{records.Start(skill.Path, linksTo(skill, roots)...), origins.Start(skill.Path, found.Plugin)}
+	}
 }
 
 // linksTo finds the other places at which roots offer the skill, so that putting a link in
@@ -47,8 +53,28 @@ func linksTo(skill *facts.Skill, roots []string) []string {
 	return links
 }
 
-func (c pinCollector) see(file lock.File, content []byte) { c.check.See(file, content) }
+func (c recordCollector) see(file lock.File, content []byte) {
+	c.check.See(file, content)
+	c.origin.See(file, content)
+}
 
-func (c pinCollector) finish(skill *facts.Skill, listing *lock.Listing) {
+func (c recordCollector) finish(skill *facts.Skill, listing *lock.Listing) {
 	skill.Pins = c.check.Finish(skill, listing)
+	skill.Origin = c.origin.Finish(skill, listing, c.check.Fetches())
+}
+
+func (a *Auditor) origins(machine *harness.Machine) *origin.Finder {
+	named := make([]origin.Named, len(a.options.Sources))
+	for i, source := range a.options.Sources {
+		named[i] = origin.Named(source)
+	}
+	return origin.NewFinder(machine, named)
+}
+
+// AddReceipt adds to a skill's origin what the caller knows of it, having just fetched it from a git repository.
+func (a *Auditor) AddReceipt(skill *facts.Skill, receipt lock.Receipt) {
+	origins, fetch := a.origins(nil), pins.FetchOf(receipt, "")
+	fetch.Pin = facts.Pin{Source: pins.SourceReceipt, Status: pins.Match}
+	skill.Origin = origins.Best(append([]facts.OriginRecord{origins.FromFetch(fetch, "")}, skill.Origin.Records()...)...)
+	jsonutil.Fill(&skill.Origin)
 }

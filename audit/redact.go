@@ -43,6 +43,11 @@ func redactSecrets(skill *facts.Skill) {
 		signature := &skill.Signatures[i]
 		r.text(signature.File, 0, &signature.Reason, &signature.SourceRepository)
 	}
+	r.origin(&skill.Origin.OriginRecord)
+	for i := range skill.Origin.Also {
+		r.origin(&skill.Origin.Also[i])
+	}
+	r.text(skill.Manifest.File, 0, &skill.Plugin.Version)
 	slices.SortFunc(r.found, func(a, b facts.Secret) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind))
 	})
@@ -67,6 +72,17 @@ func (r *redactor) manifest(m *facts.Manifest) {
 		clean, kinds := redact.Document("", *object)
 		*object, _ = clean.(map[string]any)
 		r.note(m.File, 0, kinds)
+	}
+}
+
+// origin notes nothing, since a record that lies in the skill is noted with its file.
+func (*redactor) origin(record *facts.OriginRecord) {
+	for _, text := range []*string{&record.Commit, &record.Ref, &record.Path, &record.Reason} {
+		*text, _ = redact.Find("", *text)
+	}
+	// An address that a tool fetched from stays whole, so that a revocation of it matches.
+	if record.Assurance == facts.AssuranceClaimed {
+		record.Source, _ = redact.Find("", record.Source)
 	}
 }
 

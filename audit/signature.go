@@ -23,7 +23,7 @@ type signatureCollector struct {
 // prepareSignatures gives a pass one verifier and one time, so that each certificate chain is checked once.
 func prepareSignatures(options *Options, _ *harness.Machine) (source, error) {
 	verifier, at := attest.NewVerifier(options.Signers), options.Now()
-	return func(*facts.Skill) collector { return &signatureCollector{verifier: verifier, at: at} }, nil
+	return func(*facts.Skill, *harness.Skill) collector { return &signatureCollector{verifier: verifier, at: at} }, nil
 }
 
 func (c *signatureCollector) see(file lock.File, content []byte) {
@@ -44,7 +44,7 @@ func (c *signatureCollector) finish(skill *facts.Skill, listing *lock.Listing) {
 	signature := facts.Signature{
 		File: attest.SignatureFile, Status: result.Status, Reason: result.Reason,
 		Signers: result.Signers, Mode: result.Mode, Identity: result.Identity, Issuer: result.Issuer, Fingerprint: result.Fingerprint,
-		SourceRepository: result.SourceRepository, SourceCommit: result.SourceCommit, Expired: result.Expired, SignedName: result.SignedName,
+		SourceRepository: result.SourceRepository, SourceCommit: result.SourceCommit, SourceRef: result.SourceRef, Expired: result.Expired, SignedName: result.SignedName,
 		Modified: result.Modified, Missing: result.Missing, Extra: result.Extra, Uncovered: result.Uncovered,
 	}
 	if len(result.Signers) > 0 {

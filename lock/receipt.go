@@ -30,8 +30,18 @@ type Receipt struct {
 	PublishedOn []string `json:"published_on,omitempty"`
 	// Path is the skill's folder in the git repository.
 	Path string `json:"path,omitempty"`
+	// Published is set for a skill that was copied from a clone, and that the clone's remote had published.
+	Published *Publication `json:"published,omitempty"`
 	// Files is the result of [Listing.Hashes].
 	Files map[string]string `json:"files,omitempty"`
+}
+
+// Publication says where a repository, given by its host and path, published a skill.
+type Publication struct {
+	Source string   `json:"source"`
+	Commit string   `json:"commit"`
+	Path   string   `json:"path"`
+	On     []string `json:"on"`
 }
 
 type storedReceipt struct {
@@ -87,7 +97,7 @@ func (r *Receipt) entry(old json.RawMessage) object {
 	entry := object{
 		{"digest", strings.TrimPrefix(r.Digest, digestPrefix)}, {"installed", r.Installed},
 		{"source", r.Source}, {"ref", r.Ref}, {"commit", r.Commit}, {"published_on", r.PublishedOn}, {"path", r.Path},
-		{"files", r.Files}, {"skillvisa", receiptFormat},
+		{"published", r.Published}, {"files", r.Files}, {"skillvisa", receiptFormat},
 	}
 	var others map[string]json.RawMessage
 	// A new entry has no old one to read.
@@ -96,7 +106,8 @@ func (r *Receipt) entry(old json.RawMessage) object {
 		delete(others, ours.key)
 	}
 	entry = slices.DeleteFunc(entry, func(m member) bool {
-		return m.value == "" || m.key == "files" && r.Files == nil || m.key == "published_on" && len(r.PublishedOn) == 0
+		return m.value == "" || m.key == "files" && r.Files == nil || m.key == "published_on" && len(r.PublishedOn) == 0 ||
+			m.key == "published" && r.Published == nil
 	})
 	for _, key := range slices.Sorted(maps.Keys(others)) {
 		entry = append(entry, member{key, others[key]})

@@ -3,7 +3,6 @@ package policy
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -22,10 +21,8 @@ func (g *Gate) Audit(ctx context.Context, paths ...string) (*decision.Report, er
 	if err != nil {
 		return nil, err
 	}
-	// A report without a host name is still a report.
-	host, _ := os.Hostname()
 	report := &decision.Report{
-		Schema: decision.ReportSchema, Host: host, Time: request.Time.Truncate(time.Second), Version: version.String(),
+		Schema: decision.ReportSchema, Host: request.Host, Time: request.Time.Truncate(time.Second), Version: version.String(),
 		Project: g.config.Project, Policy: g.Policy(), Notices: append(g.Notices(), notices...), Results: results,
 	}
 	for i := range results {

@@ -89,7 +89,7 @@ func (g *Gate) resembling(ctx context.Context, name string) (skills []*facts.Ski
 // unresolved is the fact document of a name that has no folder.
 func unresolved(name string, builtin bool) *facts.Skill {
 	skill := &facts.Skill{
-		Schema: facts.Schema, ID: name, Kind: "instructions", Tier: facts.TierExternal,
+		Schema: facts.Schema, ID: name, Kind: "instructions", Tier: facts.TierExternal, Origin: facts.NoOrigin(),
 		Problems: []facts.Problem{{Code: "unresolved", Message: "no folder was found for this name"}},
 	}
 	if builtin {

@@ -53,10 +53,8 @@ func (g *Gate) Ask(ctx context.Context, query Query) (*decision.Result, error) {
 		return nil, j.err
 	case j.err != nil:
 		return nil, g.refused(decision.ActionLoad, query.Skill, j.err)
-	case j.over():
-		return j.results[len(j.results)-1], nil
 	}
-	return j.results[0], nil
+	return cmp.Or(decision.Refusal(j.results), j.results[0]), nil
 }
 
 // load judges the candidates for a query, and nothing that they bring with them.

@@ -4,11 +4,17 @@
 package policy
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit"
+	"github.com/skillvisa/skillvisa/internal/collect/origin"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -59,6 +65,8 @@ type Gate struct {
 	config  *config.Config
 	engine  *engine.Engine
 	auditor *audit.Auditor
+	// here holds the user, host, system and project of a request.
+	here func() decision.Request
 }
 
 // Open reads the configuration and compiles the policy.
@@ -86,7 +94,13 @@ func configure(options Options) (*Gate, error) {
 		options.Now = time.Now
 	}
 	c, err := config.Load(options.layers())
-	return &Gate{options: options, config: c}, err
+	here := sync.OnceValue(func() decision.Request {
+		// A request without a host name can still be judged.
+		host, _ := os.Hostname()
+		project := decision.Project{Path: c.Project, Source: origin.OfProject(c.Project)}
+		return decision.Request{User: decisionlog.UserName(), Host: host, OS: runtime.GOOS, Project: project}
+	})
+	return &Gate{options: options, config: c, here: here}, err
 }
 
 func (g *Gate) newAuditor() (*audit.Auditor, error) {
@@ -135,8 +149,8 @@ func (g *Gate) complete(request decision.Request) decision.Request {
 		request.Time = g.options.Now()
 	}
 	request.Time = request.Time.UTC()
-	if request.Harness == "" {
-		request.Harness = g.options.Harness
-	}
+	here := g.here()
+	request.Harness, request.Project = cmp.Or(request.Harness, g.options.Harness), cmp.Or(request.Project, here.Project)
+	request.User, request.Host, request.OS = cmp.Or(request.User, here.User), cmp.Or(request.Host, here.Host), cmp.Or(request.OS, here.OS)
 	return request
 }

@@ -10,12 +10,15 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 // Install asks whether the skill in the folder Source may become the folder Destination.
 type Install struct {
 	Source, Destination string
+	// Receipt says where the caller fetched Source from, if that was a git repository.
+	Receipt lock.Receipt
 	// Harness is the one that the skill is meant for, if the user named one.
 	Harness string
 	// Prepare sees the facts before policy does, and adds what the install itself brings, such as an approval.
@@ -43,6 +46,7 @@ func (g *Gate) CheckInstall(ctx context.Context, installs ...Install) ([]*decisi
 	replaced := func(rival facts.Copy) bool { return slices.Contains(destinations, rival.Path) }
 	results := make([]*decision.Result, len(installs))
 	for i, skill := range skills {
+		g.auditor.AddReceipt(skill, installs[i].Receipt)
 		skill.Shadowing.Shadows = slices.DeleteFunc(skill.Shadowing.Shadows, replaced)
 		skill.Shadowing.ShadowedBy = slices.DeleteFunc(skill.Shadowing.ShadowedBy, replaced)
 		destination := decision.Destination{Path: destinations[i], Replaces: providedRootsIn(machine, destinations[i])}

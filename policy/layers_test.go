@@ -113,7 +113,7 @@ func TestAnyLayerMayTighten(t *testing.T) {
 		{"policies/x.rego": "package rules.mine.x\ndeny contains \"no\""},
 	} {
 		top, options := machine(t, map[string]string{
-			organisation + "config.yaml":     "locked: true",
+			organisation + "config.yaml":     "locked: true\ntrusted_sources: [../../../app]",
 			organisation + "policies/x.rego": "package rules.acme.note\nwarn contains \"note\"",
 		})
 		if !allows(t, options, "lint") {

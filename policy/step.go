@@ -37,7 +37,7 @@ type Mention struct {
 	Links []string
 }
 
-// CheckStep judges each skill that a step would load, and stops at the first that is denied, which is then the last result.
+// CheckStep judges each skill that a step would load, and stops at the first denial that the user could not lift by a yes.
 // It loads policy only once the step turns out to concern a skill. A caller that refuses for an error logs that with RecordFailure.
 func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Result, error) {
 	j := newJudgement()
@@ -75,6 +75,7 @@ type judgement struct {
 	seenNames, seenAgents, seenSkills map[string]bool
 
 	results []*decision.Result
+	refused bool
 	err     error
 }
 
@@ -83,10 +84,10 @@ func newJudgement(spaces ...*workspace) *judgement {
 }
 
 func (j *judgement) over() bool {
-	return j.err != nil || len(j.results) > 0 && !j.results[len(j.results)-1].Decision.Allow
+	return j.err != nil || j.refused
 }
 
-// judge returns the result if it allows, and otherwise nil.
+// judge returns the result if the skill may yet load, and otherwise nil.
 func (j *judgement) judge(ctx context.Context, space *workspace, query Query) *decision.Result {
 	if j.over() {
 		return nil
@@ -100,7 +101,8 @@ func (j *judgement) judge(ctx context.Context, space *workspace, query Query) *d
 	if result, j.err = gate.load(ctx, query); j.err != nil {
 		return nil
 	}
-	if j.results = append(j.results, result); !result.Decision.Allow {
+	j.results = append(j.results, result)
+	if j.refused = !result.Decision.Allow && !result.Decision.Ask; j.refused {
 		return nil
 	}
 	return result

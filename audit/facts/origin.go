@@ -1,5 +1,7 @@
 package facts
 
+import "fmt"
+
 // Assurances say how well an origin is known, from the least.
 const (
 	// AssuranceNone means that nothing says where the skill came from.
@@ -60,4 +62,27 @@ type Plugin struct {
 	Version string `json:"version"`
 	Path    string `json:"path"`
 	Enabled bool   `json:"enabled"`
+}
+
+// NoOrigin is the origin of a skill of which there is no record.
+func NoOrigin() Origin {
+	return Origin{OriginRecord{Assurance: AssuranceNone, Published: Unknown, PublishedOn: []string{}}, []OriginRecord{}}
+}
+
+// Records lists every record, the best first.
+func (o Origin) Records() []OriginRecord { return append([]OriginRecord{o.OriginRecord}, o.Also...) }
+
+// Brief is the source with the start of the commit, and a word on what keeps it from being the source's own. It is empty if there is no source.
+func (r OriginRecord) Brief() string {
+	text := r.Source
+	if r.Commit != "" {
+		text += fmt.Sprintf("@%.7s", r.Commit)
+	}
+	switch {
+	case r.Assurance == AssuranceClaimed:
+		text += " (claimed)"
+	case r.Published == No:
+		text += " (unpublished)"
+	}
+	return text
 }

@@ -22,6 +22,8 @@ type Signature struct {
 	Fingerprint      string `json:"fingerprint"`
 	SourceRepository string `json:"source_repository"`
 	SourceCommit     string `json:"source_commit"`
+	// SourceRef is the ref that a keyless signer's workflow ran on.
+	SourceRef string `json:"source_ref" added:"true"`
 	// Expires is when the certificate chain runs out, in RFC 3339. It is empty in the other modes.
 	Expires string `json:"expires"`
 	// Expired is true if the chain is not valid now, whatever the status.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
@@ -16,8 +15,6 @@ import (
 type refusalPreview struct {
 	*hookinstall.Preview
 	harness string
-	// mayApprove is false if policy leaves the user no layer to write.
-	mayApprove bool
 }
 
 func (c *hookChange) preview(ctx context.Context, target hookinstall.Target) (*refusalPreview, error) {
@@ -26,12 +23,7 @@ func (c *hookChange) preview(ctx context.Context, target hookinstall.Target) (*r
 	if err != nil {
 		return nil, fmt.Errorf("%w\nThe hook would refuse every skill, so it was not installed", err)
 	}
-	settings, err := c.config()
-	if err != nil {
-		return nil, err
-	}
-	_, err = settings.WritableLayer()
-	r := &refusalPreview{harness: c.options.Harness, mayApprove: err == nil}
+	r := &refusalPreview{harness: c.options.Harness}
 	r.Preview, err = target.Preview(ctx, gate)
 	return r, err
 }
@@ -59,19 +51,16 @@ func (r *refusalPreview) print(p *terminal.Printer) {
 	}
 	p.Table([]string{"SKILL", "PATH", "DENIED BY"}, rows)
 	p.Line("")
-	p.Line("For the evidence and the fix: skillvisa explain PATH")
-	r.printWaysToTrust(p)
-	p.Line("")
-}
-
-func (r *refusalPreview) printWaysToTrust(p *terminal.Printer) {
-	switch {
-	case len(r.Unreviewed) == 0:
-		return
-	case !r.mayApprove:
-		p.Line("You cannot approve skills here, so ask whoever keeps your organisation's policy.")
-		return
+	// One example for each rule and source is enough to show the way.
+	shown := map[string]bool{}
+	for _, skill := range r.Refused {
+		for _, finding := range skill.Findings {
+			if key := finding.Rule + " " + skill.Source; !shown[key] && finding.Remedy != "" {
+				shown[key] = true
+				p.Line("%s: %s", skill.ID, finding.Remedy)
+			}
+		}
 	}
-	p.Line("To allow an unreviewed skill, read it and approve its present bytes, as in:")
-	p.Line("  skillvisa approve %s --reason TEXT", escape.ShellWord(r.Unreviewed[0]))
+	p.Line("For the evidence and the fix: skillvisa explain PATH")
+	p.Line("")
 }

@@ -17,6 +17,7 @@ type listedSkill struct {
 	Kind      string          `json:"kind"`
 	Version   string          `json:"version"`
 	Digest    string          `json:"digest"`
+	Origin    facts.Origin    `json:"origin"`
 	Harnesses []facts.Harness `json:"harnesses"`
 	Shadowing facts.Shadowing `json:"shadowing"`
 }
@@ -36,14 +37,14 @@ func listCommand(a *app) *cobra.Command {
 			skills = a.withoutUnsearched(skills)
 			listed := make([]listedSkill, len(skills))
 			for i, s := range skills {
-				listed[i] = listedSkill{s.ID, s.Path, s.Tier, s.Kind, s.Manifest.Version, s.Digest, s.Harnesses, s.Shadowing}
+				listed[i] = listedSkill{s.ID, s.Path, s.Tier, s.Kind, s.Manifest.Version, s.Digest, s.Origin, s.Harnesses, s.Shadowing}
 			}
 			return a.show(listed, func(p *terminal.Printer) {
 				var rows [][]string
 				for _, s := range skills {
-					rows = append(rows, []string{s.ID, s.Tier, s.Kind, loadedBy(s), p.Path(s.Path)})
+					rows = append(rows, []string{s.ID, s.Tier, s.Kind, loadedBy(s), p.Path(s.Path), s.Origin.Brief()})
 				}
-				p.Table([]string{"SKILL", "TIER", "KIND", "LOADED BY", "PATH"}, rows)
+				p.Table([]string{"SKILL", "TIER", "KIND", "LOADED BY", "PATH", "ORIGIN"}, rows)
 			})
 		},
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
 func TestMain(m *testing.M) {
@@ -54,7 +55,7 @@ func TestScript(t *testing.T) {
 			env.Setenv("TEST_SYSTEM", filepath.Join(env.WorkDir, "system"))
 			env.Setenv("SOURCE", source)
 			env.Setenv("FIXTURES", filepath.Join(source, "fixtures"))
-			return errors.Join(os.MkdirAll(home, 0o755), os.MkdirAll(env.Cd, 0o755))
+			return errors.Join(testkit.Trust(home, env.WorkDir, source), os.MkdirAll(env.Cd, 0o755))
 		},
 	})
 }

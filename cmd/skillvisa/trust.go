@@ -20,12 +20,14 @@ func trustCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "trust",
 		GroupID: groupTrust,
-		Short:   "Refresh the Sigstore trusted root",
-		Example: "  skillvisa trust update",
+		Short:   "Trust sources and projects, or refresh the Sigstore trusted root",
+		Example: "  skillvisa trust add .\n  skillvisa trust list",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return errors.New("name a subcommand: skillvisa trust update") },
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("name a subcommand: skillvisa trust add, list, remove or update")
+		},
 	}
-	cmd.AddCommand(trustUpdateCommand(a))
+	cmd.AddCommand(trustAddCommand(a), trustListCommand(a), trustRemoveCommand(a), trustUpdateCommand(a))
 	return cmd
 }
 

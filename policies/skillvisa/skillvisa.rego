@@ -8,10 +8,20 @@ import data.skillvisa.route
 # METADATA
 # description: The whole decision about input.skill or input.command.
 # entrypoint: true
-decision := {
+decision := object.union(_asking, {
 	"allow": _allow,
 	"policy_digest": data.config.policy_digest,
 	"findings": [ranked[1] | some ranked in sort(_ranked)],
+})
+
+default _asking := {}
+
+# The user may lift a denial for one load if each rule behind it leaves that to them.
+_asking := {"ask": true} if {
+	not _allow
+	not data.config.locked
+	input.request.action == "load"
+	{data.config.rules[finding.rule].ask | some finding in _findings; not _passes(finding)} == {true}
 }
 
 default _allow := false

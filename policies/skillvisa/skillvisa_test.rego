@@ -16,7 +16,7 @@ _decide(answer, state, waivers) := decision if {
 }
 
 test_clean_skill_is_allowed if {
-	decision := skillvisa.decision with input as fixture.clean
+	decision := skillvisa.decision with input as fixture.clean with data.config.trusted_folders as ["/app"]
 	decision.allow
 	decision.findings == []
 }
@@ -94,4 +94,17 @@ test_commands_and_skills_have_their_own_rules if {
 		decision := skillvisa.decision with input as subject with data.rules as answers with data.config.rules as rules
 		[finding.message | some finding in decision.findings] == [asked]
 	}
+}
+
+_untrusted(locked, patch) := answer if {
+	answer := skillvisa.decision with input as fixture.patched(patch) with data.config.locked as locked
+}
+
+test_the_user_may_be_asked_about_an_untrusted_project if _untrusted(false, {}).ask
+
+test_nobody_is_asked_under_a_lock if not _untrusted(true, {}).ask
+
+test_nobody_is_asked_beside_another_denial if {
+	link := {"skill": {"symlinks": [{"path": "a", "kind": "symlink", "target": "/b"}]}}
+	not _untrusted(false, link).ask
 }

@@ -16,7 +16,9 @@ const (
 
 // Decision is policy's answer about one skill or command.
 type Decision struct {
-	Allow        bool      `json:"allow"`
+	Allow bool `json:"allow"`
+	// Ask is true for a denial that the user may lift for one load, where a harness can ask them.
+	Ask          bool      `json:"ask,omitempty"`
 	PolicyDigest string    `json:"policy_digest"`
 	Findings     []Finding `json:"findings"`
 }
@@ -37,12 +39,13 @@ type Finding struct {
 	Deferred string `json:"deferred,omitempty"`
 }
 
-// Waiver is an exception to one rule for one skill. It is bound by at least one of Digest, Signer, Root and Tier.
+// Waiver is an exception to one rule for one skill. It is bound by at least one of Digest, Signer, Source, Root and Tier.
 type Waiver struct {
 	Rule   string `json:"rule"`
 	Skill  string `json:"skill"`
 	Digest string `json:"digest"`
 	Signer string `json:"signer"`
+	Source string `json:"source,omitempty"`
 	Root   string `json:"root"`
 	Tier   string `json:"tier"`
 	Owner  string `json:"owner"`
@@ -87,7 +90,12 @@ type Result struct {
 
 // Worst sorts the results for skills of which any could load, worst first, and returns that one with all as its Candidates.
 func Worst(results []Result) *Result {
-	severity := func(r Result) int { return slices.Index([]string{Warn, Deny}, r.Decision.Verdict()) }
+	severity := func(r Result) int {
+		if r.Decision.Ask {
+			return 1
+		}
+		return 2 * slices.Index([]string{Warn, Deny}, r.Decision.Verdict())
+	}
 	slices.SortStableFunc(results, func(a, b Result) int { return severity(b) - severity(a) })
 	worst := results[0]
 	if len(results) > 1 {
@@ -124,4 +132,15 @@ type Rule struct {
 // Judges reports whether the rule is asked about an action.
 func (r Rule) Judges(action string) bool {
 	return len(r.Actions) == 0 || slices.Contains(r.Actions, action)
+}
+
+// Refusal returns the result that keeps a load of several skills from going ahead, or nil if all are allowed.
+// It is one that can be put to the user only if every denial can.
+func Refusal(results []*Result) (refusal *Result) {
+	for _, result := range results {
+		if !result.Decision.Allow && (refusal == nil || refusal.Decision.Ask && !result.Decision.Ask) {
+			refusal = result
+		}
+	}
+	return refusal
 }

@@ -30,6 +30,11 @@ type Request struct {
 	// Time is policy's only clock. The gate fills in a zero one.
 	Time    time.Time `json:"time"`
 	Harness string    `json:"harness"`
+	// User, Host, OS and Project say who asks and where. The gate fills in those that are empty.
+	User    string  `json:"user"`
+	Host    string  `json:"host"`
+	OS      string  `json:"os"`
+	Project Project `json:"project"`
 	// Access is all that a run would get, and Flags the part of it that --allow-* flags add.
 	Access facts.Access `json:"access"`
 	Flags  facts.Access `json:"flags"`
@@ -67,4 +72,10 @@ type Sandbox struct {
 	Requested string `json:"requested,omitempty"`
 	// Fallbacks says why each stronger level was not used.
 	Fallbacks []string `json:"fallbacks,omitempty"`
+}
+
+// Project is the folder that an agent works in. Source is that of its clone's main remote. Either can be empty.
+type Project struct {
+	Path   string `json:"path"`
+	Source string `json:"source"`
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,7 +33,8 @@ func Source(address string) (source string, exact bool) {
 	}
 	decoded, _, _ = strings.Cut(strings.ReplaceAll(decoded, "#", "?"), "?")
 	clean := path.Clean("/" + decoded)[1:]
-	if host == "" || clean == "" {
+	// Where an @ follows a colon, what was taken for the path may be the rest of a password.
+	if host == "" || clean == "" || strings.Contains(rest, "@") && (strings.Contains(host, ":") || !strings.Contains(address, "://")) {
 		return "", false
 	}
 	return canonical(host, clean), clean == strings.Trim(rest, "/") && isPlain(host+"/"+clean, "")
@@ -101,4 +103,10 @@ func Pattern(text string) (string, error) {
 		return "", errors.New("it names more than a repository; write github.com/OWNER/REPOSITORY")
 	}
 	return pattern, nil
+}
+
+// Matcher tests names against a pattern of sources or of refs.
+func Matcher(pattern string) func(name string) bool {
+	expression := strings.NewReplacer(`\*\*`, ".*", `\*`, "[^/]*").Replace(regexp.QuoteMeta(pattern))
+	return regexp.MustCompile("^" + expression + "$").MatchString
 }

@@ -32,8 +32,31 @@ func ProjectLocks() []string {
 // apmLock is an apm.lock.yaml: the files that apm deployed, by their paths from the project.
 type apmLock struct {
 	files   fileTable
-	origins map[string]string
+	origins map[string]apmDependency
 	err     error
+}
+
+type apmDependency struct {
+	Repository string `yaml:"repo_url"`
+	Host       string `yaml:"host"`
+	Port       string `yaml:"port"`
+	// Kind is empty for a git repository.
+	Kind   string            `yaml:"source"`
+	Path   string            `yaml:"virtual_path"`
+	Ref    string            `yaml:"resolved_ref"`
+	Commit string            `yaml:"resolved_commit"`
+	Files  []string          `yaml:"deployed_files"`
+	Hashes map[string]string `yaml:"deployed_file_hashes"`
+}
+
+func (d apmDependency) fetch() Fetch {
+	if d.Kind != "" && d.Kind != "git" {
+		return Fetch{}
+	}
+	if d.Port != "" {
+		d.Host = cmp.Or(d.Host, "github.com") + ":" + d.Port
+	}
+	return Fetch{URL: withHost(d.Repository, d.Host), Ref: d.Ref, Commit: d.Commit, Path: d.Path}
 }
 
 // projectOf gives the folder in which an installer ran to fill root, a folder such as .agents/skills.
@@ -78,8 +101,13 @@ func (r *Records) apmFinder(file, project, root string) finder {
 		if _, listed := stored.origins[dir]; !listed && len(recorded) == 0 {
 			return nil
 		}
-		pin := facts.Pin{Source: sourceAPM, File: file, ID: id, Origin: cmp.Or(stored.origins[dir], stored.origins[dir+"/SKILL.md"])}
-		return func(t *tree) facts.Pin { return t.compareAPM(pin, recorded) }
+		dependency := stored.origins[dir]
+		if dependency.Repository == "" {
+			dependency = stored.origins[dir+"/SKILL.md"]
+		}
+		pin, from := facts.Pin{Source: sourceAPM, File: file, ID: id, Origin: origin(dependency.Repository, dependency.Commit)}, dependency.fetch()
+		from.Global = project == r.home
+		return func(t *tree) facts.Pin { return t.fetched(t.compareAPM(pin, recorded), from) }
 	}
 }
 
@@ -128,15 +156,10 @@ func readAPMLock(file string) *apmLock {
 
 func parseAPMLock(content []byte) (*apmLock, error) {
 	var document struct {
-		Version      string `yaml:"lockfile_version"`
-		Dependencies []struct {
-			Repository string            `yaml:"repo_url"`
-			Commit     string            `yaml:"resolved_commit"`
-			Files      []string          `yaml:"deployed_files"`
-			Hashes     map[string]string `yaml:"deployed_file_hashes"`
-		} `yaml:"dependencies"`
-		LocalFiles  []string          `yaml:"local_deployed_files"`
-		LocalHashes map[string]string `yaml:"local_deployed_file_hashes"`
+		Version      string            `yaml:"lockfile_version"`
+		Dependencies []apmDependency   `yaml:"dependencies"`
+		LocalFiles   []string          `yaml:"local_deployed_files"`
+		LocalHashes  map[string]string `yaml:"local_deployed_file_hashes"`
 	}
 	if err := yaml.Unmarshal(content, &document); err != nil {
 		return nil, err
@@ -144,17 +167,13 @@ func parseAPMLock(content []byte) (*apmLock, error) {
 	if document.Version == "" && document.Dependencies == nil {
 		return nil, errors.New("it has no lockfile_version")
 	}
-	hashes, origins := map[string]string{}, map[string]string{}
-	add := func(origin string, names []string, recorded map[string]string) {
-		for _, name := range slices.AppendSeq(names, maps.Keys(recorded)) {
+	hashes, origins := map[string]string{}, map[string]apmDependency{}
+	for _, dependency := range append(document.Dependencies, apmDependency{Files: document.LocalFiles, Hashes: document.LocalHashes}) {
+		for _, name := range slices.AppendSeq(dependency.Files, maps.Keys(dependency.Hashes)) {
 			clean := path.Clean(strings.ReplaceAll(name, `\`, "/"))
-			hashes[clean] = cmp.Or(strings.ToLower(strings.TrimPrefix(recorded[name], "sha256:")), hashes[clean])
-			origins[clean] = origin
+			hashes[clean] = cmp.Or(strings.ToLower(strings.TrimPrefix(dependency.Hashes[name], "sha256:")), hashes[clean])
+			origins[clean] = dependency
 		}
 	}
-	for _, dependency := range document.Dependencies {
-		add(origin(dependency.Repository, dependency.Commit), dependency.Files, dependency.Hashes)
-	}
-	add("", document.LocalFiles, document.LocalHashes)
 	return &apmLock{files: newFileTable(hashes), origins: origins}, nil
 }

@@ -3,8 +3,10 @@
 package pins
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -162,4 +164,39 @@ func (m *memo[V]) get(key string, compute func(string) V) V {
 		entry, _ = m.entries.LoadOrStore(key, sync.OnceValue(func() V { return compute(key) }))
 	}
 	return entry.(func() V)()
+}
+
+// Fetch is what an installer's record says of the repository that a skill came from.
+type Fetch struct {
+	// Pin compares the skill with the same record.
+	Pin facts.Pin
+	// URL is an address that git takes.
+	URL, Ref, Commit, Path string
+	// PublishedOn lists the source's refs, where the installer found them out.
+	PublishedOn []string
+	// Global is true for a lock that its installer keeps for the user, apart from any folder of skills.
+	Global bool
+}
+
+// Fetches returns what the records say of the skill's origin. Call it after Finish.
+func (c *Check) Fetches() []Fetch { return c.tree.fetches }
+
+// fetched notes where a pin's record says that the skill came from, and returns the pin.
+func (t *tree) fetched(pin facts.Pin, from Fetch) facts.Pin {
+	if from.Pin = pin; from.URL != "" {
+		t.fetches = append(t.fetches, from)
+	}
+	return pin
+}
+
+// withHost completes the short forms in other installers' locks: OWNER/REPO on a host, by default GitHub, and HOST/OWNER/REPO.
+func withHost(repository, host string) string {
+	first, _, _ := strings.Cut(repository, "/")
+	switch {
+	case strings.Contains(first, ":") || first == "" || first[0] == '.' || first[0] == '~':
+		return repository
+	case host == "" && strings.Contains(first, "."):
+		return "https://" + repository
+	}
+	return "https://" + cmp.Or(host, "github.com") + "/" + repository
 }

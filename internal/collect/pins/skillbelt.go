@@ -63,14 +63,15 @@ func receiptsIn(dir string) finder {
 				if current.Digest != t.digest && journal()[id].Digest == t.digest {
 					current = journal()[id]
 				}
-				return t.compareDigest(receiptPin(file, id, current), current.Files)
+				return t.fetched(t.compareDigest(receiptPin(file, id, current), current.Files), FetchOf(current, ""))
 			}
 		}
 		if outer := enclosing(receipts, id); outer != "" && Describes(receipts[outer].Files, receipts[outer].Digest) {
 			// Some harnesses load a skill nested in another, which the outer one's hashes cover.
 			files := newFileTable(receipts[outer].Files).below(strings.TrimPrefix(id, outer+"/"))
 			return func(t *tree) facts.Pin {
-				return t.compareFiles(receiptPin(file, outer, receipts[outer]), files, t.listing.Hashes())
+				pin := t.compareFiles(receiptPin(file, outer, receipts[outer]), files, t.listing.Hashes())
+				return t.fetched(pin, FetchOf(receipts[outer], strings.TrimPrefix(id, outer+"/")))
 			}
 		}
 		return nil
@@ -99,4 +100,15 @@ func enclosing[Entry any](entries map[string]Entry, id string) string {
 		}
 	}
 	return ""
+}
+
+// FetchOf is what a receipt says of the origin of its skill, or of one at a path inside that.
+func FetchOf(receipt lock.Receipt, inside string) Fetch {
+	if p := receipt.Published; p != nil {
+		return Fetch{URL: "https://" + p.Source, Commit: p.Commit, Path: path.Join(p.Path, inside), PublishedOn: p.On}
+	}
+	if receipt.Commit == "" {
+		return Fetch{}
+	}
+	return Fetch{URL: receipt.Source, Ref: receipt.Ref, Commit: receipt.Commit, Path: path.Join(receipt.Path, inside), PublishedOn: receipt.PublishedOn}
 }

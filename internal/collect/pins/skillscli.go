@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,7 +35,11 @@ type cliLock struct {
 type cliEntry struct {
 	name        string
 	Source      string `json:"source"`
+	SourceType  string `json:"sourceType"`
+	SourceURL   string `json:"sourceUrl"`
+	SkillPath   string `json:"skillPath"`
 	Ref         string `json:"ref"`
+	PinnedRef   string `json:"pinnedRef"`
 	ProjectHash string `json:"computedHash"`
 	GlobalHash  string `json:"skillFolderHash"`
 	UpdatedAt   string `json:"updatedAt"`
@@ -72,7 +77,15 @@ func (r *Records) cliFinder(source, file string, minVersion int) finder {
 			Source: source, File: file, ID: entry.name, Digest: cmp.Or(entry.ProjectHash, entry.GlobalHash),
 			Origin: origin(entry.Source, entry.Ref), At: entry.UpdatedAt,
 		}
-		return func(t *tree) facts.Pin { return t.compareCLI(pin) }
+		from := Fetch{URL: cmp.Or(entry.SourceURL, entry.Source), Ref: cmp.Or(entry.PinnedRef, entry.Ref), Global: source == sourceCLIGlobal}
+		from.Path, _ = path.Split(entry.SkillPath)
+		switch entry.SourceType {
+		case "github":
+			from.URL = withHost(from.URL, "")
+		case "local", "node_modules", "well-known":
+			from.URL = ""
+		}
+		return func(t *tree) facts.Pin { return t.fetched(t.compareCLI(pin), from) }
 	}
 }
 
@@ -151,11 +164,13 @@ func ghClaim(skill *facts.Skill) []record {
 	if source == "" && treeID == "" {
 		return nil
 	}
-	return []record{fixed(facts.Pin{
+	pin := facts.Pin{
 		Source: sourceGH, File: filepath.Join(skill.Path, skill.Manifest.File), Status: Unverifiable,
 		ID: metadata(skill, "github-path"), Digest: treeID, Origin: origin(source, metadata(skill, "github-ref")),
 		Detail: "the skill's own unsigned claim; " + ghCaveat,
-	})}
+	}
+	from := Fetch{URL: withHost(metadata(skill, "github-repo"), ""), Ref: metadata(skill, "github-ref"), Path: pin.ID}
+	return []record{func(t *tree) facts.Pin { return t.fetched(pin, from) }}
 }
 
 func metadata(skill *facts.Skill, key string) string {

@@ -24,6 +24,7 @@ type tree struct {
 	// held has each file's whole content, as far as maxHeld allows. It is nil if no record needs it.
 	held      map[string][]byte
 	heldBytes int
+	fetches   []Fetch
 
 	skill     *facts.Skill
 	listing   *lock.Listing

@@ -1,6 +1,8 @@
 package testkit
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,8 +17,11 @@ import (
 func Machine(t testing.TB, files map[string]string) string {
 	t.Helper()
 	top := Tree(t, files)
-	for _, folder := range []string{"home", "app"} {
-		if err := os.MkdirAll(filepath.Join(top, folder), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Join(top, "app"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if _, isFile := files["home/.config/skillvisa"]; !isFile {
+		if err := Trust(filepath.Join(top, "home"), top); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -45,4 +50,11 @@ func Isolate(top string, setenv func(name, value string)) {
 	setenv("HOME", filepath.Join(top, "home"))
 	setenv("USERPROFILE", filepath.Join(top, "home"))
 	workdir.SystemPrefix = filepath.Join(top, "system")
+}
+
+// Trust has the user with this home folder trust the projects in some folders, as most tests need.
+func Trust(home string, folders ...string) error {
+	layer := filepath.Join(home, ".config", "skillvisa")
+	content, err := json.Marshal(map[string]any{"version": 1, "trusted_sources": folders})
+	return errors.Join(err, os.MkdirAll(layer, 0o755), os.WriteFile(filepath.Join(layer, "trust.json"), content, 0o644))
 }

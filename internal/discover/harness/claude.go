@@ -44,8 +44,14 @@ var claude = Harness{
 			{Event: "UserPromptExpansion", Probe: func(name, _ string) hookspec.Object { return hookspec.Object{"command_name": name} }},
 			{Event: "PreSkillShellCommand", Probe: func(name, _ string) hookspec.Object { return hookspec.Object{"command_name": name} }},
 		},
-		Parse:         parseClaude,
-		Refuse:        refuseAsClaude,
+		Parse:  parseClaude,
+		Refuse: refuseAsClaude,
+		Ask: func(eventName, question string) any {
+			if eventName != "PreToolUse" {
+				return nil
+			}
+			return toolDecision(eventName, "ask", question)
+		},
 		StartVariable: "CLAUDE_PROJECT_DIR",
 		Files:         claudeHookFiles,
 		Handler: func(argv []string) hookspec.Handler {
@@ -218,9 +224,13 @@ func refuseAsClaude(eventName, reason string) any {
 	if eventName != "PreToolUse" && eventName != "PreSkillShellCommand" {
 		return hookspec.Object{"decision": "block", "reason": reason}
 	}
+	return toolDecision(eventName, "deny", reason)
+}
+
+func toolDecision(eventName, decision, reason string) any {
 	return hookspec.Object{"hookSpecificOutput": hookspec.Object{
 		"hookEventName":            eventName,
-		"permissionDecision":       "deny",
+		"permissionDecision":       decision,
 		"permissionDecisionReason": reason,
 	}}
 }

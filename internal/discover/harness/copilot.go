@@ -36,6 +36,9 @@ var copilot = Harness{
 		Refuse: func(_, reason string) any {
 			return hookspec.Object{"permissionDecision": "deny", "permissionDecisionReason": reason}
 		},
+		Ask: func(_, question string) any {
+			return hookspec.Object{"permissionDecision": "ask", "permissionDecisionReason": question}
+		},
 		Files: copilotHookFiles,
 		Handler: func(argv []string) hookspec.Handler {
 			return hookspec.OnWindows(

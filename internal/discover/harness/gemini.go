@@ -34,6 +34,7 @@ var gemini = Harness{
 		}}},
 		Parse:         parseGemini,
 		Refuse:        func(_, reason string) any { return hookspec.Object{"decision": "deny", "reason": reason} },
+		Ask:           func(_, question string) any { return hookspec.Object{"decision": "ask", "systemMessage": question} },
 		StartVariable: "GEMINI_PROJECT_DIR",
 		Files:         geminiHookFiles,
 		Handler: func(argv []string) hookspec.Handler {

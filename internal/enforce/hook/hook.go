@@ -134,7 +134,12 @@ func writeReply(spec *hookspec.Hook, eventName string, end outcome, stdout, stde
 		fmt.Fprintln(stderr, reason)
 		reply, code = spec.Refuse(eventName, reason), exitFailed
 	case end.denied != nil:
-		reply = spec.Refuse(eventName, denialReason(end.denied))
+		if end.denied.Decision.Ask && spec.Ask != nil {
+			reply = spec.Ask(eventName, question(end.denied))
+		}
+		if reply == nil {
+			reply = spec.Refuse(eventName, denialReason(end.denied))
+		}
 	case spec.Admit != nil:
 		var skills []*facts.Skill
 		for _, result := range end.admitted {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/policy"
+	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 func (h Hook) judge(ctx context.Context, asked hookspec.Request) outcome {
@@ -29,10 +30,7 @@ func (h Hook) judge(ctx context.Context, asked hookspec.Request) outcome {
 		step.Mentions = append(step.Mentions, mention)
 	}
 	results, err := h.Check(ctx, step)
-	if last := len(results) - 1; err == nil && last >= 0 && !results[last].Decision.Allow {
-		return outcome{denied: results[last]}
-	}
-	return outcome{admitted: results, err: err}
+	return outcome{admitted: results, denied: decision.Refusal(results), err: err}
 }
 
 func (h Hook) workingFolders(named []string) (dirs []string) {

@@ -62,3 +62,12 @@ func shorten(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
+
+// question is what the user is asked. They are its reader, so it gives the remedy.
+func question(result *decision.Result) string {
+	text := fmt.Sprintf("skillvisa: load the skill %q at %s this once?", shorten(result.Skill.ID, maxMessageLength), result.Skill.Path)
+	for _, finding := range Denials(&result.Decision) {
+		text += fmt.Sprintf(" [%s] %s. %s", finding.Rule, shorten(finding.Message, maxMessageLength), finding.Remedy)
+	}
+	return escape.Line(text)
+}

@@ -13,12 +13,11 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-const unreviewedRule = "provenance.unreviewed"
-
 // RefusedSkill is a skill that the harness loads today and the hook will refuse.
 type RefusedSkill struct {
 	ID       string             `json:"id"`
 	Path     string             `json:"path"`
+	Source   string             `json:"source"`
 	Findings []decision.Finding `json:"findings"`
 }
 
@@ -28,8 +27,6 @@ type Preview struct {
 	Refused []RefusedSkill
 	// Unsearched are the places that could not be searched, for which the hook may refuse any name.
 	Unsearched []RefusedSkill
-	// Unreviewed are the paths that an approval would help.
-	Unreviewed []string
 	Notices    []string
 }
 
@@ -60,16 +57,13 @@ func (t Target) Preview(ctx context.Context, gate *policy.Gate) (*Preview, error
 		}
 		denials := hook.Denials(&answer)
 		if reach < 0 {
-			r.Unsearched = append(r.Unsearched, RefusedSkill{skill.ID, skill.Path, denials})
+			r.Unsearched = append(r.Unsearched, RefusedSkill{skill.ID, skill.Path, skill.Origin.Source, denials})
 			continue
 		}
 		if r.Present++; answer.Allow {
 			continue
 		}
-		r.Refused = append(r.Refused, RefusedSkill{skill.Harnesses[reach].ID, skill.Path, denials})
-		if slices.ContainsFunc(denials, func(f decision.Finding) bool { return f.Rule == unreviewedRule }) {
-			r.Unreviewed = append(r.Unreviewed, skill.Path)
-		}
+		r.Refused = append(r.Refused, RefusedSkill{skill.Harnesses[reach].ID, skill.Path, skill.Origin.Source, denials})
 	}
 	return r, nil
 }

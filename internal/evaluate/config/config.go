@@ -154,8 +154,11 @@ func (c *Config) addFolder(kind, dir string) error {
 		if err := layer.readTrust(func(name string) string { return c.From(dir, name) }); err != nil {
 			return err
 		}
-	} else if _, statErr := os.Lstat(filepath.Join(dir, ApprovalsFile)); statErr == nil {
-		c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: %s", filepath.Join(dir, ApprovalsFile), layer.Restricted))
+	}
+	for _, name := range []string{ApprovalsFile, TrustFile} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && layer.Restricted != "" {
+			c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: %s", filepath.Join(dir, name), layer.Restricted))
+		}
 	}
 	return c.addWithPulled(layer)
 }
@@ -224,7 +227,7 @@ func (c *Config) Machine(only string) (*harness.Machine, error) {
 
 // AuditOptions hands the roots, signers and approvals to an auditor.
 func (c *Config) AuditOptions() audit.Options {
-	options := audit.Options{Dir: c.Dir, Signers: c.Signers, Approvals: c.Approvals}
+	options := audit.Options{Dir: c.Dir, Signers: c.Signers, Approvals: c.Approvals, Sources: c.namedSources()}
 	for _, root := range c.Roots {
 		options.Roots = append(options.Roots, audit.Root{Path: root.Path, Tier: root.Tier, Source: root.Source, Binding: root.Binding})
 	}
@@ -235,7 +238,9 @@ func (c *Config) AuditOptions() audit.Options {
 func (c *Config) WritableLayer() (*Layer, error) {
 	for _, l := range slices.Backward(c.Layers) {
 		if l.Revision == 0 && !l.displaced && (l.Kind == Flag || l.Kind == User) {
-			if l.Restricted != "" {
+			if l.Restricted != "" && c.shared.Contact != "" {
+				return nil, fmt.Errorf("nothing recorded in %s would count: %s; ask at %s", l.Dir, l.Restricted, c.shared.Contact)
+			} else if l.Restricted != "" {
 				return nil, fmt.Errorf("nothing recorded in %s would count: %s", l.Dir, l.Restricted)
 			}
 			return l, nil

@@ -20,12 +20,18 @@ type Document struct {
 	Locked       bool   `json:"locked"`
 	PolicyDigest string `json:"policy_digest"`
 	// Rules holds, by id, each rule that applies.
-	Rules           map[string]RuleState `json:"rules"`
-	Waivers         []decision.Waiver    `json:"waivers"`
-	Revoked         []Revocation         `json:"revoked"`
-	Signers         []SignerScope        `json:"signers"`
-	RequiredSigners []RequiredSigner     `json:"required_signers"`
-	Grants          []Grant              `json:"grants"`
+	Rules   map[string]RuleState `json:"rules"`
+	Waivers []decision.Waiver    `json:"waivers"`
+	// Revoked holds what each of the Revocations matches.
+	Revoked        []string        `json:"revoked"`
+	Revocations    []Revocation    `json:"revocations"`
+	TrustedSources []TrustedSource `json:"trusted_sources"`
+	// TrustedFolders are real paths. The projects in them are trusted.
+	TrustedFolders  []string         `json:"trusted_folders"`
+	Contact         string           `json:"contact"`
+	Signers         []SignerScope    `json:"signers"`
+	RequiredSigners []RequiredSigner `json:"required_signers"`
+	Grants          []Grant          `json:"grants"`
 	// Approvals maps a digest to the ids under which it is approved.
 	Approvals map[string][]string `json:"approvals"`
 	// Limits has an item for each layer that sets any. A skill must satisfy all.
@@ -73,6 +79,8 @@ type RuleState struct {
 	Observe bool     `json:"observe"`
 	Actions []string `json:"actions"`
 	Remedy  string   `json:"remedy"`
+	// Ask is true if a hook may put the rule's denial to the user.
+	Ask bool `json:"ask"`
 }
 
 // SignerScope limits a signer to the ids that match Skills. An empty list means all.
@@ -100,6 +108,8 @@ type Definition struct {
 	Final bool
 	// Consent marks a rule that stands for the user's own say, which observe mode does not give.
 	Consent bool
+	// Ask marks a rule whose denial the user may lift for one load, unless a layer sets its level.
+	Ask bool
 }
 
 // Effective is the outcome of applying every layer to the rules.
@@ -150,7 +160,7 @@ func (c *Config) Apply(definitions []Definition, digest string) (*Effective, err
 		e.Rules = append(e.Rules, rule)
 		if group, name, _ := strings.Cut(id, "."); rule.Applies {
 			observe := observer != nil && !byID[id].Consent && c.whyProtected(byID[id], observer) == ""
-			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, rule.Remedy}
+			d.Rules[id] = RuleState{group, name, rule.Level, rule.Starts, observe, rule.Actions, rule.Remedy, byID[id].Ask && rule.Level == defaultLevel}
 			for _, need := range byID[id].Needs {
 				d.Needs.add(need, id)
 			}
@@ -271,7 +281,7 @@ func (c *Config) waivers(byID map[string]Definition) []decision.Waiver {
 			}
 			bound := c.bind(l, w.Binding)
 			waivers = append(waivers, decision.Waiver{
-				Rule: w.Rule, Skill: w.Skill, Digest: string(w.Digest), Signer: w.Signer, Root: bound.Root, Tier: w.Tier,
+				Rule: w.Rule, Skill: w.Skill, Digest: string(w.Digest), Signer: w.Signer, Source: string(w.Source), Root: bound.Root, Tier: w.Tier,
 				Owner: w.Owner, Reason: w.Reason, Expires: string(w.Expires),
 			})
 		}

@@ -122,6 +122,11 @@ func (c *Config) readEntries(l *Layer) error {
 	for i := range s.TrustedProjects {
 		r.path("trusted_projects", l.lines["trusted_projects"], &s.TrustedProjects[i], grantsNothing)
 	}
+	for i := range s.Revoked {
+		if kind, id, _ := strings.Cut(s.Revoked[i].Match, ":"); kind == "skill" || kind == "plugin" {
+			s.Revoked[i].Match = kind + ":" + r.entry("revoked", l.lines["revoked"], id, oneSkill, restrictsNothing)[0]
+		}
+	}
 	r.path("log.dir", l.lines["log.dir"], &s.Log.Dir, grantsNothing)
 	for _, name := range s.PolicySigners {
 		if !slices.ContainsFunc(s.Signers, func(signer Signer) bool { return signer.Name == name }) {
@@ -174,12 +179,17 @@ func (r *entryReader) binding(key string, line int, b *Binding) {
 	r.path(key, line, &b.Root, grantsNothing)
 }
 
-func (r *entryReader) path(key string, line int, path *string, restricts bool) {
+func tildeForHome(path string) string {
 	for _, home := range []string{"$HOME", "${HOME}", "%USERPROFILE%"} {
-		if rest, ok := strings.CutPrefix(*path, home); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
-			*path = "~" + rest
+		if rest, ok := strings.CutPrefix(path, home); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
+			return "~" + rest
 		}
 	}
+	return path
+}
+
+func (r *entryReader) path(key string, line int, path *string, restricts bool) {
+	*path = tildeForHome(*path)
 	if !strings.ContainsAny(*path, "$%*?,~") || exists(r.From(r.layer.Dir, *path)) {
 		return
 	}

@@ -30,6 +30,8 @@ func TestEntriesAreReadAsPlainlyMeant(t *testing.T) {
 		"allowed_licenses: ['Apache License, Version 2.0']":   `"allowed_licenses":["Apache License, Version 2.0"]`,
 		"roots: [{path: $HOME/x, tier: external}]":            `"path":"~/x"`,
 		"trusted_projects: ['${HOME}/x', '/a/100%']":          `["~/x","/a/100%"]`,
+		"trusted_sources: [$HOME/x]":                          `"source":"~/x"`,
+		"revoked: ['skill:a/.*']":                             `"revoked":["skill:a/*"]`,
 		"grants: [{skill: a/.*, tier: user}]":                 `"skill":"a/*"`,
 		"required_signers: [{skill: 'a/*, b', signer: s}]":    `[{"skill":"a/*","signer":"s"},{"skill":"b","signer":"s"}]`,
 	} {
@@ -46,6 +48,7 @@ func TestEntriesAreReadAsPlainlyMeant(t *testing.T) {
 func TestEntryThatCanNeverMatchIsNamed(t *testing.T) {
 	for written, isError := range map[string]bool{
 		`{"forbidden_env": ["(AWS|GCP)_*"]}`:                                     true,
+		`{"revoked": ["plugin:a@shop, b@shop"]}`:                                 true,
 		`{"forbidden_env": ["A=1"]}`:                                             true,
 		`{"forbidden_env": ["“AWS_*”"]}`:                                         true,
 		`{"forbidden_requirements": ["pycrypto<3"]}`:                             true,
@@ -86,7 +89,7 @@ func TestMisnamedPolicyIsNamed(t *testing.T) {
 	const rule = "# A rule.\npackage rules.acme.x\n"
 	for name, isError := range map[string]bool{
 		"/config.yaml.txt": true, "/config.yml": true, "/Config.YML": true, "/config.yaml.yaml": true, ".yaml": true, "": true,
-		"/x.rego": true, "/policy/acme/x.rego": true, "/policies/x.rego.txt": true, "/approval.json": false,
+		"/x.rego": true, "/policy/acme/x.rego": true, "/policies/x.rego.txt": true, "/approval.json": false, "/trusted.json": false,
 	} {
 		path := strings.TrimSuffix(userLayer, "/") + name
 		c, err := loadWith(t, map[string]string{path: rule})

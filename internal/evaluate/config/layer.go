@@ -68,6 +68,8 @@ type Content struct {
 	Modules   map[string]string `json:"modules,omitempty"`
 	Tests     map[string]string `json:"-"`
 	Approvals []lock.Approval   `json:"-"`
+	// Trusted holds the entries of trust.json. Like approvals, they are no part of the policy digest.
+	Trusted []TrustedSource `json:"-"`
 }
 
 // Name is how messages and listings refer to the layer.
@@ -101,7 +103,9 @@ func (l *Layer) ModulePath(name string) string {
 }
 
 // IsEmpty is true for a layer that says nothing, as a missing folder does.
-func (l *Layer) IsEmpty() bool { return len(l.lines)+len(l.Modules)+len(l.Approvals) == 0 }
+func (l *Layer) IsEmpty() bool {
+	return len(l.lines)+len(l.Modules)+len(l.Approvals)+len(l.Trusted) == 0
+}
 
 // At words a place in the layer's settings.
 func (l *Layer) At(line int) string {
@@ -153,6 +157,9 @@ func (l *Layer) checkConfined(path string) error {
 // readTrust reads what only a layer that may loosen needs. A cloned repository thus cannot have other files opened.
 func (l *Layer) readTrust(path func(string) string) (err error) {
 	if l.Approvals, err = lock.ReadApprovals(filepath.Join(l.Dir, ApprovalsFile)); err != nil {
+		return err
+	}
+	if l.Trusted, err = readTrustFile(filepath.Join(l.Dir, TrustFile)); err != nil {
 		return err
 	}
 	return l.readSignerFiles(path)

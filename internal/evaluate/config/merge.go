@@ -12,6 +12,7 @@ import (
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
@@ -33,7 +34,7 @@ func (c *Config) merge() error {
 		case l.displaced && !c.Locked:
 			err = c.keepDistrust(l)
 		default:
-			for _, key := range []string{"trusted_projects", "signers", "roots", "grants", "waivers", "data"} {
+			for _, key := range []string{"trusted_projects", "trusted_sources", "contact", "signers", "roots", "grants", "waivers", "data"} {
 				c.MayLoosen(l, key)
 			}
 		}
@@ -54,6 +55,9 @@ func (c *Config) merge() error {
 		if c.Locked && root.Tier != facts.TierExternal {
 			c.Notices = append(c.Notices, fmt.Sprintf("--root %s=%s counts as external: the organisation's policy is locked", root.Tier, root.Path))
 			root.Tier = facts.TierExternal
+		}
+		if root.Tier == facts.TierProject {
+			c.shared.TrustedFolders = append(c.shared.TrustedFolders, workdir.Real(c.Abs(root.Path)))
 		}
 		c.Roots = append(c.Roots, harness.Root{Path: c.Abs(root.Path), Tier: c.lowerTier(root, "--root"), Source: "--root"})
 	}
@@ -77,7 +81,9 @@ func (c *Config) lowerTier(root Root, where string) string {
 
 // tighten takes the settings that any layer may give. Each adds to those above and replaces none.
 func (c *Config) tighten(l *Layer) {
-	c.shared.Revoked = append(c.shared.Revoked, l.Settings.Revoked...)
+	for _, revoked := range l.Settings.Revoked {
+		c.shared.Revoked, c.shared.Revocations = append(c.shared.Revoked, revoked.Match), append(c.shared.Revocations, revoked)
+	}
 	c.shared.RequiredSigners = append(c.shared.RequiredSigners, l.Settings.RequiredSigners...)
 
 	if !slices.ContainsFunc(jsonutil.Fields(reflect.TypeFor[Limits]()), func(key jsonutil.Field) bool { return l.Sets(key.Name) }) {
@@ -101,6 +107,7 @@ func mapped(list []string, change func(string) string) []string {
 // trust takes the settings that extend trust.
 func (c *Config) trust(l *Layer) error {
 	c.Approvals = append(c.Approvals, l.Approvals...)
+	c.trustSources(l)
 	for _, root := range l.Settings.Roots {
 		if l.Kind != Organisation {
 			root.Tier = c.lowerTier(root, l.At(l.lines["roots"]))
@@ -139,7 +146,7 @@ func (c *Config) trust(l *Layer) error {
 
 // RevokesSigner reports whether any layer revokes a signer.
 func (c *Config) RevokesSigner(name string) bool {
-	return slices.Contains(c.shared.Revoked, Revocation("signer:"+name))
+	return slices.Contains(c.shared.Revoked, "signer:"+name)
 }
 
 func sameSigner(a, b attest.Signer) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
@@ -182,7 +189,7 @@ func (c *Config) checkSignerNames() error {
 			errs = append(errs, check(grant.Signer, grant.Line))
 		}
 		for _, revoked := range l.Settings.Revoked {
-			if name, ok := strings.CutPrefix(string(revoked), "signer:"); ok && !c.hasSigner(name) {
+			if name, ok := strings.CutPrefix(revoked.Match, "signer:"); ok && !c.hasSigner(name) {
 				c.Notices = append(c.Notices, fmt.Sprintf("%s: the revoked signer %q is not configured, so no signature is known to be theirs; keep them under signers", l.At(l.lines["revoked"]), name))
 			}
 		}

@@ -47,6 +47,8 @@ func meantFile(name string) string {
 		return SettingsFile
 	case ApprovalsFile, "approval.json", "approved.json", "approvals.yaml":
 		return ApprovalsFile
+	case TrustFile, "trusted.json", "trust.yaml":
+		return TrustFile
 	case PulledFile:
 		return PulledFile
 	}
@@ -70,7 +72,7 @@ func (c *Config) checkNames(l *Layer) error {
 		path, meant := filepath.Join(l.Dir, entry.Name), meantFile(entry.Name)
 		switch right := filepath.Join(l.Dir, meant); {
 		case meant == "" || meant == entry.Name || workdir.Same(path, right):
-		case meant == ApprovalsFile || exists(right):
+		case meant == ApprovalsFile || meant == TrustFile || exists(right):
 			c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: only %s is read", path, meant))
 		default:
 			return fmt.Errorf("%s is not read; rename it to %s", path, meant)

@@ -45,7 +45,7 @@ func (c *Config) Ship(revision int64) (*Shipment, error) {
 		}
 		// Who may sign policy is for the receiving layer alone to say.
 		shipped := l.Settings
-		shipped.Signers = nil
+		shipped.Signers, shipped.TrustedSources = nil, l.TrustedSources()
 		for _, signer := range l.Settings.Signers {
 			if !l.signsOnlyPolicy(signer) {
 				shipped.Signers = append(shipped.Signers, signer)

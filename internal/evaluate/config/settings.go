@@ -16,11 +16,14 @@ const settingsVersion = 1
 
 // Settings is one config.yaml. The json tags name its keys. See decode for the tags enum and need.
 type Settings struct {
-	Version         int                    `json:"version,omitempty"`
-	Profile         string                 `json:"profile,omitempty" enum:"baseline strict"`
-	Mode            string                 `json:"mode,omitempty" enum:"enforce observe"`
-	Locked          bool                   `json:"locked,omitempty"`
-	TrustedProjects []string               `json:"trusted_projects,omitempty"`
+	Version         int             `json:"version,omitempty"`
+	Profile         string          `json:"profile,omitempty" enum:"baseline strict"`
+	Mode            string          `json:"mode,omitempty" enum:"enforce observe"`
+	Locked          bool            `json:"locked,omitempty"`
+	TrustedProjects []string        `json:"trusted_projects,omitempty"`
+	TrustedSources  []TrustedSource `json:"trusted_sources,omitempty"`
+	// Contact is where people can ask for what policy refuses.
+	Contact         string                 `json:"contact,omitempty"`
 	Rules           map[string]RuleSetting `json:"rules,omitempty"`
 	Waivers         []Waiver               `json:"waivers,omitempty"`
 	Roots           []Root                 `json:"roots,omitempty"`
@@ -51,14 +54,15 @@ func (s *Settings) validate() error {
 
 // Limits are common restrictions that need no Rego. A list that is left out restricts nothing; an empty list of what is allowed allows nothing.
 type Limits struct {
-	AllowedTiers          []string `json:"allowed_tiers,omitzero" enum:"TIERS"`
-	AllowedRoots          []string `json:"allowed_roots,omitzero"`
-	AllowedHosts          []string `json:"allowed_hosts,omitzero"`
-	AllowedPrograms       []string `json:"allowed_programs,omitzero"`
-	AllowedLicenses       []string `json:"allowed_licenses,omitzero"`
-	ForbiddenEnv          []string `json:"forbidden_env,omitzero"`
-	ForbiddenRequirements []string `json:"forbidden_requirements,omitzero"`
-	RequiredClauses       []string `json:"required_clauses,omitzero"`
+	AllowedTiers          []string        `json:"allowed_tiers,omitzero" enum:"TIERS"`
+	AllowedRoots          []string        `json:"allowed_roots,omitzero"`
+	AllowedSources        []SourcePattern `json:"allowed_sources,omitzero"`
+	AllowedHosts          []string        `json:"allowed_hosts,omitzero"`
+	AllowedPrograms       []string        `json:"allowed_programs,omitzero"`
+	AllowedLicenses       []string        `json:"allowed_licenses,omitzero"`
+	ForbiddenEnv          []string        `json:"forbidden_env,omitzero"`
+	ForbiddenRequirements []string        `json:"forbidden_requirements,omitzero"`
+	RequiredClauses       []string        `json:"required_clauses,omitzero"`
 }
 
 // RuleSetting is written as a level alone, or as a map with a start date.
@@ -96,32 +100,19 @@ func (d *Digest) validate() error {
 	return nil
 }
 
-// Revocation is a digest, or "signer:" and a signer's name.
-type Revocation string
-
-func (r *Revocation) validate() error {
-	if name, ok := strings.CutPrefix(string(*r), "signer:"); ok && strings.TrimSpace(name) != "" {
-		*r = Revocation("signer:" + strings.TrimSpace(name))
-		return nil
-	}
-	if err := (*Digest)(r).validate(); err != nil {
-		return fmt.Errorf("%w, or signer:NAME", err)
-	}
-	return nil
-}
-
 // Binding ties a waiver or grant to more than an id, which any folder can take. All that is set must match.
 type Binding struct {
-	Skill  string `json:"skill" need:"true"`
-	Digest Digest `json:"digest"`
-	Signer string `json:"signer"`
-	Root   string `json:"root"`
-	Tier   string `json:"tier" enum:"TIERS"`
+	Skill  string        `json:"skill" need:"true"`
+	Digest Digest        `json:"digest"`
+	Signer string        `json:"signer"`
+	Source SourcePattern `json:"source"`
+	Root   string        `json:"root"`
+	Tier   string        `json:"tier" enum:"TIERS"`
 }
 
 func (b *Binding) validate() error {
-	if b.Digest == "" && b.Signer == "" && b.Root == "" && (b.Tier == "" || b.Tier == facts.TierExternal) {
-		return errors.New("names only an id, which any folder can take; add a digest, a signer, a root, or a tier above external")
+	if b.Digest == "" && b.Signer == "" && b.Source == "" && b.Root == "" && (b.Tier == "" || b.Tier == facts.TierExternal) {
+		return errors.New("names only an id, which any folder can take; add a digest, a signer, a source, a root, or a tier above external")
 	}
 	return nil
 }

@@ -52,6 +52,12 @@ func keyCases() []keyCase {
 		{"locked", noLayer, "", "locked: true", ""},
 		{"locked", noLayer, "", "locked: false", ""},
 		{"trusted_projects", unrestricted, "", "trusted_projects: [~/other]", `"OtherIsTrusted":true`},
+		{"trusted_sources", unrestricted, "", "trusted_sources: [{source: a.test/*, ref: v*}]", `"source":"a.test/\*","ref":"v\*"`},
+		{"trusted_sources", unrestricted, "", "trusted_sources: [~/other]", `"trusted_folders":\[[^]]*other"`},
+		{"contact", unrestricted, "", "contact: desk", `"contact":"desk"`},
+		{"contact", noLayer, "contact: desk", "contact: elsewhere", ""},
+		{"revoked", anyLayer, "", "revoked: [{match: 'plugin:a@b', reason: Leaks}]", `"match":"plugin:a@b","reason":"Leaks"`},
+		{"allowed_sources", anyLayer, "allowed_sources: [a.test/*]", "allowed_sources: [b.test/*]", `\["a.test/\*"\]},{[^}]*\["b.test/\*"\]`},
 		{"rules", anyLayer, "rules: {a.plain: warn}", "rules: {a.plain: deny}", `"name":"plain","level":"deny"`},
 		{"rules", anyLayer, "rules: {a.plain: off}", "rules: {a.plain: warn}", `"name":"plain","level":"warn"`},
 		{"rules", anyLayer, "rules: {a.plain: {starts: 2099-01-01}}", "rules: {a.plain: {starts: 2030-01-01}}", `"starts":"2030-01-01"`},
@@ -108,6 +114,9 @@ func keyCases() []keyCase {
 	// A skill must satisfy each layer's limits, so a lower list stands beside the higher one and cannot widen it.
 	for _, field := range jsonutil.Fields(reflect.TypeFor[Limits]()) {
 		key := field.Name
+		if key == "allowed_sources" {
+			continue
+		}
 		cases = append(cases, keyCase{key, anyLayer, key + ": [managed]", key + ": [user]", `"` + key + `":\["[^"]*managed"\]},{[^}]*"` + key + `":\["[^"]*user"\]`})
 	}
 	return cases

@@ -69,6 +69,9 @@ type Skill struct {
 	Tier          string `json:"tier"`
 	Digest        string `json:"digest"`
 	ContentDigest string `json:"content_digest"`
+	// Origin is left out if nothing says where the skill came from, and Plugin if it is in none.
+	Origin *facts.OriginRecord `json:"origin,omitempty"`
+	Plugin string              `json:"plugin,omitempty"`
 	// Waivers is set for candidates, whose findings are not logged.
 	Waivers []decision.Waiver `json:"waivers,omitempty"`
 }
@@ -112,7 +115,7 @@ func NewEntry(event, version string, input decision.Input, answer decision.Decis
 		Labels:      Labels{App: "skillvisa", Host: host, Version: version, Event: event},
 		Path:        "skillvisa/decision",
 		Type:        "openpolicyagent.org/decision_logs",
-		RequestedBy: userName(),
+		RequestedBy: UserName(),
 		Input:       Input{Request: Request{Action: input.Request.Action, Harness: input.Request.Harness}},
 		Result:      Result{Decision: answer, Note: logged(note, nil)},
 	}
@@ -147,7 +150,11 @@ func (e *Entry) AddCandidates(candidates []decision.Result) {
 }
 
 func identify(skill *facts.Skill) Skill {
-	return Skill{ID: logged(skill.ID, nil), Path: skill.Path, Tier: skill.Tier, Digest: skill.Digest, ContentDigest: skill.ContentDigest}
+	named := Skill{ID: logged(skill.ID, nil), Path: skill.Path, Tier: skill.Tier, Digest: skill.Digest, ContentDigest: skill.ContentDigest, Plugin: skill.Plugin.ID}
+	if skill.Origin.Source != "" {
+		named.Origin = &skill.Origin.OriginRecord
+	}
+	return named
 }
 
 // loggedFindings keeps the first finding of every rule and waiver, however many there are.
@@ -181,7 +188,8 @@ func logged(text string, arguments []string) string {
 	return text
 }
 
-func userName() string {
+// UserName is the login name of this process's user.
+func UserName() string {
 	if current, err := user.Current(); err == nil {
 		return current.Username
 	}

@@ -158,6 +158,7 @@ func (e *Engine) readDecision(result *ast.Term) (decision.Decision, error) {
 		return string(value)
 	}
 	answer := decision.Decision{Allow: field(result, "allow") == ast.Boolean(true), PolicyDigest: text(result, "policy_digest"), Findings: []decision.Finding{}}
+	answer.Ask = field(result, "ask") == ast.Boolean(true)
 	findings, ok := field(result, "findings").(*ast.Array)
 	if !ok {
 		return decision.Decision{}, errors.New("policy gave a decision without findings")

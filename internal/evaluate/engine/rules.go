@@ -90,6 +90,7 @@ func describe(d *config.Definition, block metadata) error {
 	}
 	if d.Layer == nil {
 		d.Settings, d.Needs, d.Assesses = custom["settings"], custom["needs"], slices.Clone(custom["assesses"])
+		d.Ask = slices.Contains(custom["ask"], "true")
 		d.Final, d.Consent = slices.Contains(custom["final"], "true"), slices.Contains(custom["consent"], "true")
 	}
 	d.Starts, d.Actions = strings.Join(custom["starts"], " "), slices.Clone(custom["actions"])

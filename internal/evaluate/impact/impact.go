@@ -82,12 +82,17 @@ func (r *Replay) flush(ctx context.Context) error {
 	batch := r.pending
 	r.pending = nil
 	decisions := make([][2]decision.Decision, len(batch))
-	err := parallel.ForEachErr(len(batch), func(i int) (err error) {
+	err := parallel.ForEachErr(len(batch), func(i int) error {
 		for side, policy := range []*engine.Engine{r.present, r.candidate} {
 			input := &decision.Input{Skill: asSeenBy(policy, batch[i].skill), Request: r.request}
-			if decisions[i][side], err = policy.Decide(ctx, input); err != nil {
+			input.Request.Host, input.Request.Project = batch[i].host, projectOf(input.Skill)
+			answer, err := policy.Decide(ctx, input)
+			if err != nil {
 				return fmt.Errorf("%w (while judging %s from %s)", err, batch[i].skill.ID, batch[i].host)
 			}
+			// Which projects a host's user has trusted is not known here, and what they may lift themselves blocks nobody.
+			answer.Allow = answer.Allow || answer.Ask
+			decisions[i][side] = answer
 		}
 		return nil
 	})
@@ -104,6 +109,16 @@ func (r *Replay) flush(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// projectOf stands for the project that a skill was audited in, as far as its facts show it.
+func projectOf(skill *facts.Skill) (project decision.Project) {
+	for _, record := range skill.Origin.Records() {
+		if skill.Root.InProject && record.Via == "git" && record.Assurance == facts.AssuranceRecorded {
+			return decision.Project{Path: skill.Path, Source: record.Source}
+		}
+	}
+	return project
 }
 
 // asSeenBy drops the users' own approvals under a locked policy, which would not read them.

@@ -77,7 +77,7 @@ func NewPlan(ctx context.Context, gate *policy.Gate, source *Source, skills []pa
 			step := &Step{ID: request.ID, Path: Copy{root, request.ID}.Path(), Status: Held, Commit: request.Receipt.Commit, request: request}
 			plan.Steps = append(plan.Steps, step)
 			installs = append(installs, policy.Install{
-				Source: skill.Path, Destination: step.Path, Harness: options.Targets.Harness,
+				Source: skill.Path, Destination: step.Path, Receipt: request.Receipt, Harness: options.Targets.Harness,
 				Prepare: func(skill *facts.Skill) (string, error) { return plan.prepare(ctx, step, skill) },
 			})
 		}
@@ -101,6 +101,9 @@ func (p *Plan) prepare(ctx context.Context, step *Step, skill *facts.Skill) (con
 	}
 	step.request.Files = skill.Files
 	step.request.Receipt.Digest, step.request.Receipt.Files = skill.Digest, (&lock.Listing{Files: skill.Files}).Hashes()
+	if o := skill.Origin; o.Via == "git" && o.Assurance == facts.AssuranceRecorded && o.Published == facts.Yes {
+		step.request.Receipt.Published = &lock.Publication{Source: o.Source, Commit: o.Commit, Path: o.Path, On: o.PublishedOn}
+	}
 	step.request.Fill = func(dir string) error { return snapshot.Copy(skill, dir) }
 	for i, pin := range skill.Pins {
 		switch {

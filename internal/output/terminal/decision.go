@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -63,17 +64,23 @@ func (p *Printer) Report(report *decision.Report) {
 	var rows [][]string
 	for _, result := range report.Results {
 		skill := result.Skill
-		rows = append(rows, []string{result.Decision.Verdict(), skill.ID, skill.Tier, skill.Kind, p.Path(skill.Path)})
+		rows = append(rows, []string{result.Decision.Verdict(), skill.ID, skill.Tier, skill.Kind, p.Path(skill.Path), skill.Origin.Brief()})
 	}
-	p.Section(rows, "VERDICT", "SKILL", "TIER", "KIND", "PATH")
+	p.Section(rows, "VERDICT", "SKILL", "TIER", "KIND", "PATH", "ORIGIN")
+	shared, results := sharedFindings(report.Results)
 	// Denials come last, where the eye lands.
 	for _, verdict := range []string{"allow", decision.Warn, decision.Deny} {
-		for i := range report.Results {
-			if result := &report.Results[i]; len(result.Decision.Findings) > 0 && result.Decision.Verdict() == verdict {
+		for i := range results {
+			if result := &results[i]; len(result.Decision.Findings) > 0 && result.Decision.Verdict() == verdict {
 				p.Result(result)
 				p.write("\n")
 			}
 		}
+	}
+	for _, finding := range slices.SortedFunc(maps.Keys(shared), func(a, b decision.Finding) int { return strings.Compare(a.Message, b.Message) }) {
+		p.Line("%s: %s", prose.Count(len(shared[finding]), "skill"), prose.Few(5, shared[finding]))
+		p.Findings([]decision.Finding{finding})
+		p.write("\n")
 	}
 	s := report.Summary
 	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", prose.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
@@ -114,4 +121,19 @@ func Level(rule decision.Rule) string {
 		return rule.Level + " from " + rule.Starts
 	}
 	return rule.Level
+}
+
+// sharedFindings takes out the findings that are about a project, and so the same for each of its skills. It gives their ids by finding.
+func sharedFindings(results []decision.Result) (map[decision.Finding][]string, []decision.Result) {
+	shared, rest := map[decision.Finding][]string{}, slices.Clone(results)
+	for i, result := range rest {
+		rest[i].Decision.Findings = slices.DeleteFunc(slices.Clone(result.Decision.Findings), func(finding decision.Finding) bool {
+			ofProject := finding.Rule == "provenance.untrusted_project" && !finding.Waived
+			if ofProject {
+				shared[finding] = append(shared[finding], result.Skill.ID)
+			}
+			return ofProject
+		})
+	}
+	return shared, rest
 }

@@ -57,6 +57,8 @@ func (p *Printer) Evidence(result *decision.Result) {
 		{"tools", strings.Join(s.Manifest.AllowedTools, ", ")},
 	}
 	fields = slices.Concat(fields,
+		each("plugin", []facts.Plugin{s.Plugin}, func(p facts.Plugin) string { return strings.TrimSpace(p.ID + " " + p.Version) }),
+		each("origin", s.Origin.Records(), Origin),
 		each("harnesses", s.Harnesses, describeReach),
 		each("hides", s.Shadowing.Shadows, p.describeCopy),
 		each("hidden by", s.Shadowing.ShadowedBy, p.describeCopy),
@@ -140,4 +142,18 @@ func describeSignature(s facts.Signature) string {
 		text += " (" + s.Identity + ")"
 	}
 	return text
+}
+
+// Origin says all that one record does. It is empty if there is no record, and not yet escaped.
+func Origin(r facts.OriginRecord) string {
+	if r.Source == "" {
+		return ""
+	}
+	text := r.Source
+	for _, part := range [][2]string{{" ", r.Path}, {" at ", r.Commit}, {" on ", r.Ref}, {", from the marketplace ", r.Marketplace}} {
+		if part[1] != "" {
+			text += part[0] + part[1]
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s; %s by %s; published: %s, %s", text, r.Assurance, r.Via, r.Published, r.Reason), ", ")
 }

@@ -88,10 +88,14 @@ const (
 
 // Table prints rows under a header. On a terminal, cells are broken over lines to fit.
 func (p *Printer) Table(header []string, rows [][]string) {
+	// A last column that no row fills is left out.
+	if last := len(header) - 1; len(rows) > 0 && !slices.ContainsFunc(rows, func(row []string) bool { return row[last] != "" }) {
+		header = header[:last]
+	}
 	cells := make([][]string, 0, len(rows)+1)
 	widths := make([]int, len(header))
 	for _, row := range append([][]string{header}, rows...) {
-		row = slices.Clone(row)
+		row = slices.Clone(row[:len(header)])
 		for i := range row {
 			row[i] = escape.Line(row[i])
 			widths[i] = max(widths[i], displayWidth(row[i]))

@@ -4,12 +4,18 @@ package skillvisa.lib
 
 strict if data.config.profile == "strict"
 
-# A skill is reviewed when it is bundled or managed, approved at its present digest, or signed by a trusted signer.
+# A skill is reviewed when it is bundled or managed, approved at its present digest,
+# signed by a trusted signer, or published by a trusted source.
 reviewed if input.skill.tier in {"bundled", "managed"}
 
 reviewed if count(approved_ids) > 0
 
 reviewed if count(trusted_signers) > 0
+
+reviewed if {
+	some entry in data.config.trusted_sources
+	published_by(entry)
+}
 
 approved_ids contains id if some id in data.config.approvals[input.skill.digest]
 
@@ -71,10 +77,9 @@ same_name(one, other) if {
 }
 
 # Patterns are anchored, and * is their only wildcard.
-matches(pattern, text) if {
-	literal := regex.replace(pattern, `[.+?^$(){}|\[\]\\]`, `\$0`)
-	regex.match(concat("", ["(?s)^", replace(literal, "*", ".*"), "$"]), text)
-}
+matches(pattern, text) if regex.match(concat("", ["(?s)^", replace(_literal(pattern), "*", ".*"), "$"]), text)
+
+_literal(pattern) := regex.replace(pattern, `[.+?^$(){}|\[\]\\]`, `\$0`)
 
 # A restriction also matches the skill's aliases, in any letter case.
 restricts(pattern) if {
@@ -103,7 +108,12 @@ binds(binding) if {
 	binding.tier in {"", input.skill.tier}
 	binding.signer in ({""} | trusted_signers)
 	_in_root(binding.root)
+	_from(object.get(binding, "source", ""))
 }
+
+_from("")
+
+_from(source) if published_by({"source": source})
 
 _in_root("")
 

@@ -22,6 +22,8 @@ type Hook struct {
 	Admit func(eventName string, admitted []*facts.Skill) any
 	// Refuse must also serve an event whose name could not be read.
 	Refuse func(eventName, reason string) any
+	// Ask puts the load to the user. It is nil, or returns nil, where the harness would load the skill without asking.
+	Ask func(eventName, question string) any
 	// StartVariable names the folder in which the session began, if the agent can leave it.
 	StartVariable string
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -14,9 +15,12 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 	"github.com/google/uuid"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/giturl"
 	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
 
 // writeCycloneDX writes the library's types one component at a time, where its encoder wants them all in memory.
@@ -100,6 +104,15 @@ func skillComponent(skill *report.Skill, ref string) cdx.Component {
 	p.add("tier", f.Tier)
 	p.add("kind", f.Kind)
 	p.add("source", skill.Source())
+	if origin := f.Origin; origin.Source != "" {
+		p.add("origin", terminal.Origin(origin.OriginRecord))
+		// Tools act on these two without reading a property, so they hold only what is more than a claim.
+		address := "https://" + origin.Source
+		if source, exact := giturl.Source(address); exact && source == origin.Source && origin.Assurance != facts.AssuranceClaimed {
+			component.ExternalReferences = &[]cdx.ExternalReference{{Type: cdx.ERTypeVCS, URL: address, Comment: escape.Line(origin.Commit)}}
+			component.PackageURL = packageURL(origin.OriginRecord, address)
+		}
+	}
 	p.add("content_digest", f.ContentDigest)
 	p.add("harness", skill.Harnesses()...)
 	p.add("signer", skill.Signers()...)
@@ -112,6 +125,25 @@ func skillComponent(skill *report.Skill, ref string) cdx.Component {
 	p.add("waived", skill.Rules(report.Waived)...)
 	component.Components, component.Evidence, component.Properties = optional(files), &cdx.Evidence{Occurrences: &places}, optional(p)
 	return component
+}
+
+// packageURL names a folder of a repository. It has no version where the bytes are not that commit's.
+func packageURL(origin facts.OriginRecord, address string) string {
+	escaped := func(text string) string {
+		return strings.NewReplacer("%2F", "/", "+", "%20").Replace(url.QueryEscape(text))
+	}
+	var version, subpath string
+	if origin.Commit != "" && origin.Published != facts.No {
+		version = "@" + escaped(origin.Commit)
+	}
+	if origin.Path != "" {
+		subpath = "#" + escaped(origin.Path)
+	}
+	host, repository, _ := strings.Cut(origin.Source, "/")
+	if kind := map[string]string{"github.com": "github", "bitbucket.org": "bitbucket"}[host]; kind != "" {
+		return "pkg:" + kind + "/" + escaped(repository) + version + subpath
+	}
+	return "pkg:generic/" + escaped(path.Base(repository)) + version + "?vcs_url=" + url.QueryEscape("git+"+address+version) + subpath
 }
 
 // requirementComponents maps references to Python packages. Only an exact pin gives a version.

@@ -10,6 +10,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -125,6 +126,7 @@ func (e evidence) Provenance() []fact {
 	return present(
 		fact{"Path", escape.Line(f.Path)},
 		fact{"Source", escape.Line(e.Source())},
+		fact{"Origin", lines(f.Origin.Records(), terminal.Origin)},
 		fact{"Harnesses", strings.Join(e.Harnesses(), ", ")},
 		fact{"Signatures", lines(f.Signatures, signatureText)},
 		fact{"Pins", lines(f.Pins, pinText)},

@@ -10,6 +10,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/output/report"
+	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -58,6 +59,9 @@ func junitCaseFor(inventory *report.Inventory, skill *report.Skill) junitCase {
 	for _, variant := range skill.Variants() {
 		if inventory.Fleet() {
 			lines = append(lines, escape.Line("on "+prose.Few(20, variant.Hosts())))
+		}
+		if origin := terminal.Origin(variant.Facts.Origin.OriginRecord); origin != "" {
+			lines = append(lines, escape.Line("from "+origin))
 		}
 		for _, finding := range variant.Findings() {
 			lines = append(lines, escape.Line(fmt.Sprintf("%s %s: %s", levelWord(finding), finding.Rule, findingText(finding))))

@@ -96,6 +96,9 @@ func markdownSkill(inventory *report.Inventory, skill *report.Skill) string {
 	const findingsShown = 5
 	worst := skill.Variants()[0]
 	text := fmt.Sprintf("**%s** %s %s %s", code(worst.Facts.ID), code(worst.Facts.Tier), pick(inventory.Fleet(), "on", "at"), code(where(inventory, worst)))
+	if origin := worst.Facts.Origin.Brief(); origin != "" {
+		text += " from " + code(origin)
+	}
 	findings := worst.Findings()
 	for i, finding := range findings {
 		if i == findingsShown {

@@ -57,6 +57,9 @@ func sarifRun(s *jsonStream, inventory *report.Inventory) {
 		for _, skill := range inventory.Skills {
 			for _, variant := range skill.Variants() {
 				properties := object{"skill": variant.Facts.ID, "digest": variant.Facts.Digest, "tier": variant.Facts.Tier}
+				if origin := variant.Facts.Origin; origin.Source != "" {
+					properties["origin"] = origin.OriginRecord
+				}
 				if inventory.Merged {
 					properties["hosts"] = variant.Hosts()
 				}

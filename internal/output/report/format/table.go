@@ -33,10 +33,10 @@ func inventoryTable(p *terminal.Printer, inventory *report.Inventory) {
 	for _, skill := range inventory.WorstFirst() {
 		for _, variant := range skill.Variants() {
 			objections := pick(len(variant.Decision.Findings) == 0, "", variant.Objections())
-			rows = append(rows, []string{variant.Verdict(), variant.Facts.ID, prose.ShortDigest(variant.Facts.Digest), variant.Facts.Tier, where(inventory, variant), objections})
+			rows = append(rows, []string{variant.Verdict(), variant.Facts.ID, prose.ShortDigest(variant.Facts.Digest), variant.Facts.Tier, where(inventory, variant), objections, variant.Facts.Origin.Brief()})
 		}
 	}
-	p.Section(rows, "VERDICT", "SKILL", "DIGEST", "TIER", "WHERE", "FINDINGS")
+	p.Section(rows, "VERDICT", "SKILL", "DIGEST", "TIER", "WHERE", "FINDINGS", "ORIGIN")
 	if !inventory.Fleet() {
 		return
 	}

@@ -15,3 +15,36 @@ test_signer_is_revoked if {
 	rule.deny == {"its signer acme is revoked"} with input as signed with data.config.revoked as ["signer:acme"]
 	count(rule.deny) == 0 with input as signed with data.config.revoked as ["signer:other"]
 }
+
+_denials(skill, match) := found if {
+	revocation := {"match": match, "reason": "Steals tokens", "ticket": "SEC-12"}
+	found := rule.deny with input as skill with data.config as {"revoked": [match], "revocations": [revocation]}
+}
+
+test_a_source_is_revoked_with_its_reason if {
+	found := _denials(fixture.from({"published": "no", "assurance": "claimed"}), "source:github.com/ACME/*")
+	found == {"its source github.com/acme/app is revoked: Steals tokens, SEC-12"}
+}
+
+test_a_marketplace_is_a_source if {
+	count(_denials(fixture.from({"marketplace": "github.com/evil/shop"}), "source:github.com/evil/*")) == 1
+}
+
+test_any_record_of_a_source_counts if {
+	also := [object.union(fixture.origin, {"source": "github.com/evil/kit"})]
+	count(_denials(fixture.from({"also": also}), "source:github.com/evil/*")) == 1
+}
+
+test_another_source_passes if _denials(fixture.from({}), "source:github.com/acme") == set()
+
+test_a_plugin_is_revoked_by_id_or_name if {
+	every match in ["plugin:kit@shop", "plugin:Kit", "plugin:*@shop"] {
+		count(_denials(fixture.skill({"plugin": {"id": "kit@shop", "name": "kit"}}), match)) == 1
+	}
+}
+
+test_a_skill_in_no_plugin_passes if _denials(fixture.clean, "plugin:*") == set()
+
+test_an_id_is_revoked if count(_denials(fixture.clean, "skill:li*")) == 1
+
+test_another_id_passes if _denials(fixture.clean, "skill:li") == set()

@@ -1,11 +1,11 @@
 # METADATA
 # title: Nobody has reviewed the skill
 # description: >-
-#   The skill is not bundled or managed, not approved at its present digest, and not signed by a trusted signer.
-#   A lock that came with it proves integrity, not review. Baseline denies external skills and warns of
-#   the user's; strict denies all.
+#   The skill is not bundled or managed, not approved at its present digest, not signed by a trusted signer, and not
+#   published by a trusted source. A lock that came with it proves integrity, not review. Baseline denies external
+#   skills and warns of the user's; strict denies all.
 # custom:
-#   remedy: Read the skill and approve it, trust its signer, or give its folder a tier under roots.
+#   remedy: Read the skill and approve it, or trust its source or its signer.
 #   controls: [AST01, AST02, AST09, SR-4, CM-7(5), CM-11, PW.4.1, PO.4.1]
 package rules.provenance.unreviewed
 
@@ -30,22 +30,55 @@ _finding := {"msg": $"changed since {pin.by} approved it", "remedy": remedy} if 
 	stale := [pin | some pin in input.skill.pins; pin.source == "approval"]
 	pin := stale[0]
 	remedy := $"See what changed with: skillvisa diff {lib.shell_word(input.skill.path)} and then approve it again."
-} else := {"msg": $"nobody has reviewed this {input.skill.tier} skill{_origin}", "remedy": $"{_approve}{_or_trust}"}
+} else := {"msg": $"nobody has reviewed this {input.skill.tier} skill{_origin}{_unpublished}", "remedy": $"{_approve}{_or_trust}"}
 
 default _origin := ", which is in no known root"
 
 _origin := $" from {input.skill.root.source}" if input.skill.root.source != ""
 
-_approve := "Read it, then install it again with --approve --reason TEXT" if {
+_approve := $"Ask whoever keeps your organisation's policy to review it{lib.contact}" if {
+	data.config.locked
+} else := "Read it, then install it again with --approve --reason TEXT" if {
 	input.request.action == "install"
 } else := $"Read it, then run: skillvisa approve {lib.shell_word(input.skill.path)} --reason TEXT"
 
+default _unpublished := ""
+
+_unpublished := $"; its source {origin.source} is trusted, but {origin.reason}" if {
+	origin := input.skill.origin
+	origin.reason != ""
+	_is_trusted(origin.source)
+	not _suggested
+}
+
 default _or_trust := ""
 
-_or_trust := " (or, if your team wrote it, give its folder a tier under roots in config.yaml)" if {
+_or_trust := $" (or, if you trust its publisher: skillvisa trust add {_suggested})" if {
+	not data.config.locked
+	_suggested != ""
+} else := " (or, if your team wrote it, give its folder a tier under roots in config.yaml)" if {
+	not data.config.locked
 	input.skill.tier == "external"
 	input.skill.root.in_project
-} else := " (or, if you trust its publisher, give their folder a tier under roots in config.yaml)" if {
-	input.skill.tier == "external"
-	input.skill.root.path != ""
+}
+
+# What to trust so that this skill would count as reviewed.
+_suggested := concat(" ", [lib.shell_word(source) | some source in _needed(usable[0]); not _is_trusted(source)]) if {
+	usable := [origin |
+		some origin in lib.origins
+		origin.assurance == "recorded"
+		lib.as_published(origin)
+		"HEAD" in origin.published_on
+	]
+	some source in _needed(usable[0])
+	not _is_trusted(source)
+}
+
+_needed(origin) := {origin.source, origin.marketplace} if {
+	origin.via == "catalogue"
+} else := {origin.source}
+
+_is_trusted(source) if {
+	some entry in data.config.trusted_sources
+	lib.matches_source(entry.source, source)
 }

@@ -42,3 +42,27 @@ test_stale_approval_says_that_it_changed if {
 	some finding in rule.deny with input as object.union(_external, stale)
 	finding.msg == "changed since appsec approved it"
 }
+
+_finding(origin, config) := found if {
+	skill := object.union(fixture.from(origin), {"skill": {"tier": "external", "root": {"in_project": false}}})
+	some found in rule.deny with input as skill with data.config as config
+}
+
+test_the_remedy_names_the_source if contains(_finding({}, {}).remedy, "skillvisa trust add github.com/acme/app)")
+
+test_a_catalogue_needs_its_marketplace_too if {
+	origin := {"via": "catalogue", "published": "unknown", "marketplace": "github.com/b/shop"}
+	found := _finding(origin, {"trusted_sources": [{"source": "github.com/acme/*"}]})
+	contains(found.remedy, "skillvisa trust add github.com/b/shop)")
+}
+
+test_no_trust_is_suggested_that_would_not_help if {
+	not contains(_finding({"assurance": "claimed"}, {}).remedy, "trust add")
+	not contains(_finding({"published": "no"}, {}).remedy, "trust add")
+	_finding({}, {"locked": true}).remedy == "Ask whoever keeps your organisation's policy to review it."
+}
+
+test_it_says_why_a_trusted_source_is_not_enough if {
+	found := _finding({"published": "no", "reason": "it differs"}, {"trusted_sources": [{"source": "github.com/acme/*"}]})
+	endswith(found.msg, "its source github.com/acme/app is trusted, but it differs")
+}

@@ -1,0 +1,141 @@
+package config
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/giturl"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
+	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+)
+
+// TrustFile holds the entries that skillvisa trust keeps in a layer's folder.
+const TrustFile = "trust.json"
+
+const trustVersion = 1
+
+type trustDocument struct {
+	Version        int             `json:"version" need:"true"`
+	TrustedSources []TrustedSource `json:"trusted_sources"`
+}
+
+func (d *trustDocument) validate() error {
+	if d.Version != trustVersion {
+		return fmt.Errorf("version %d is not known; this skillvisa reads version %d, so upgrade it", d.Version, trustVersion)
+	}
+	return nil
+}
+
+// readTrustFile checks the entries as those of config.yaml are checked. A missing file holds none.
+func readTrustFile(path string) ([]TrustedSource, error) {
+	content, err := readOptional(path, maxFileBytes)
+	if content == nil {
+		return nil, err
+	}
+	var document trustDocument
+	text, _ := textfile.Decode(content)
+	if err := json.Unmarshal(text, new(any)); err != nil {
+		return nil, fmt.Errorf("%w; repair it or restore a copy", textfile.JSONError(path, text, err))
+	}
+	// JSON may be indented with tabs and may escape a slash. YAML may not.
+	_, err = decode(path, []byte(strings.NewReplacer("\t", " ", `\\`, `\\`, `\/`, "/").Replace(string(text))), &document)
+	return document.TrustedSources, err
+}
+
+// parseTrusted reads an entry as a person gives it on the command line. A folder becomes its real, absolute path.
+func (c *Config) parseTrusted(entry TrustedSource) (TrustedSource, error) {
+	// A project can hold a folder that is named like a source, so text that could be either is a source.
+	if _, err := giturl.Pattern(entry.Source); entry.IsFolder() || err != nil && isFolder(c.Abs(entry.Source)) {
+		entry.Source = workdir.Real(c.Abs(entry.Source))
+	}
+	if !slices.Contains([]string{"", facts.AssuranceRecorded, facts.AssuranceVerified}, entry.Assurance) {
+		return entry, fmt.Errorf("the assurance cannot be %q; choose recorded or verified", entry.Assurance)
+	}
+	return entry, entry.validate()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Trust adds entries to a layer's trust.json, all or none, and returns them as they are stored.
+func (c *Config) Trust(ctx context.Context, l *Layer, given []TrustedSource) (added []TrustedSource, err error) {
+	for _, entry := range given {
+		if entry, err = c.parseTrusted(entry); err != nil {
+			return nil, err
+		}
+		switch {
+		case !entry.IsFolder():
+		case !isFolder(entry.Source):
+			return nil, fmt.Errorf("%s is not a folder", entry.Source)
+		case workdir.Within(c.Home, entry.Source):
+			return nil, fmt.Errorf("%s holds your home folder, so every clone would be trusted; name a project, or a folder of your own projects", entry.Source)
+		}
+		added = append(added, entry)
+	}
+	return added, editTrust(ctx, l, func(entries []TrustedSource) ([]TrustedSource, error) {
+		for _, entry := range added {
+			if !slices.Contains(entries, entry) {
+				entries = append(entries, entry)
+			}
+		}
+		return entries, nil
+	})
+}
+
+// Distrust takes every entry for the given sources and folders out of a layer's trust.json, all or none, and returns those.
+func (c *Config) Distrust(ctx context.Context, l *Layer, given []TrustedSource) (removed []TrustedSource, err error) {
+	err = editTrust(ctx, l, func(entries []TrustedSource) ([]TrustedSource, error) {
+		for _, unwanted := range given {
+			if unwanted, err = c.parseTrusted(unwanted); err != nil {
+				return nil, err
+			}
+			before := len(removed)
+			entries = slices.DeleteFunc(entries, func(entry TrustedSource) bool {
+				same := entry.Source == unwanted.Source || entry.IsFolder() && c.Resolve(l, entry.Source) == unwanted.Source
+				if same {
+					removed = append(removed, entry)
+				}
+				return same
+			})
+			if len(removed) == before {
+				return nil, fmt.Errorf("%s has no entry %s; skillvisa trust list shows each entry with its file", filepath.Join(l.Dir, TrustFile), unwanted.Source)
+			}
+		}
+		return entries, nil
+	})
+	return removed, err
+}
+
+// editTrust changes the entries in a layer's trust.json, and keeps other writers out meanwhile.
+func editTrust(ctx context.Context, l *Layer, change func([]TrustedSource) ([]TrustedSource, error)) error {
+	path := filepath.Join(l.Dir, TrustFile)
+	target, err := atomicfile.Follow(path)
+	if err != nil {
+		return err
+	}
+	return dirlock.With(ctx, filepath.Dir(target), func() error {
+		entries, err := readTrustFile(path)
+		if err == nil {
+			entries, err = change(entries)
+		}
+		if err != nil {
+			return err
+		}
+		content, err := jsonutil.Encode(trustDocument{trustVersion, append([]TrustedSource{}, entries...)}, "", "  ")
+		if err != nil {
+			return err
+		}
+		return atomicfile.Write(target, content, 0o644)
+	})
+}
