@@ -59,6 +59,8 @@ type Skill struct {
 	Signatures    []Signature   `json:"signatures"`
 	Problems      []Problem     `json:"problems"`
 	Secrets       []Secret      `json:"secrets" added:"true"`
+	// Settings is empty unless the document is about a project's settings file.
+	Settings []Setting `json:"settings" added:"true"`
 }
 
 // Harness is one way in which an agent reaches the skill.
@@ -97,7 +99,7 @@ type Copy struct {
 type Manifest struct {
 	// File is the file that was read, by its real name.
 	File string `json:"file"`
-	// Format is skillware, agent-skills or command.
+	// Format is skillware, agent-skills, command, plugin or settings.
 	Format       string         `json:"format"`
 	Encoding     string         `json:"encoding"`
 	Name         string         `json:"name"`

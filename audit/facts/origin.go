@@ -54,16 +54,6 @@ type OriginRecord struct {
 	Reason string `json:"reason"`
 }
 
-// Plugin is the plugin or extension that a skill belongs to. Its ID is empty for a skill in none.
-type Plugin struct {
-	// ID is the harness's key, such as kit@shop.
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Version string `json:"version"`
-	Path    string `json:"path"`
-	Enabled bool   `json:"enabled"`
-}
-
 // NoOrigin is the origin of a skill of which there is no record.
 func NoOrigin() Origin {
 	return Origin{OriginRecord{Assurance: AssuranceNone, Published: Unknown, PublishedOn: []string{}}, []OriginRecord{}}
