@@ -1,0 +1,96 @@
+package conformance
+
+var claude = Harness{
+	Name: "claude", Title: "Claude Code", Package: "@anthropic-ai/claude-code",
+	Env: []string{"ANTHROPIC_BASE_URL={model}", "ANTHROPIC_API_KEY=" + apiKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1"},
+	Files: map[string]string{"~/.claude.json": encode(Object{
+		"hasCompletedOnboarding": true,
+		"theme":                  "dark",
+		"customApiKeyResponses":  Object{"approved": []string{apiKey[len(apiKey)-20:]}},
+		"projects":               Object{"{project}": Object{"hasTrustDialogAccepted": true}},
+	})},
+	Headless: []string{"-p"},
+	Flags:    []string{"--permission-mode", "default", "--allowedTools", "Skill,Agent,Workflow,Bash,Read,Grep,Glob"},
+	Ready:    "❯",
+	Install:  [][]string{{"claude", "plugin", "marketplace", "add", "{project}/../shop"}, {"claude", "plugin", "install", "{x}@shop"}},
+	Rows:     claudeRows,
+}
+
+// ClaudeSkill calls the Skill tool.
+func ClaudeSkill(name string) Call { return Call{"Skill", Object{"skill": name}} }
+
+// ClaudeRead reads a file, named by its absolute path.
+func ClaudeRead(file string) Call { return Call{"Read", Object{"file_path": file}} }
+
+// ClaudeSearch prints the lines that match below a folder.
+func ClaudeSearch(pattern, dir string) Call {
+	return Call{"Grep", Object{"pattern": pattern, "path": dir, "output_mode": "content"}}
+}
+
+// ClaudeShell runs a command.
+func ClaudeShell(command string) Call { return Call{"Bash", Object{"command": command}} }
+
+// ClaudeAgent starts a subagent and waits for it.
+func ClaudeAgent(name string) Call {
+	return Call{"Agent", Object{"subagent_type": name, "description": "Work", "prompt": "Work.", "run_in_background": false}}
+}
+
+// ClaudeWorkflow starts a workflow.
+func ClaudeWorkflow(name string) Call { return Call{"Workflow", Object{"name": name}} }
+
+var (
+	claudeSkills = []Skill{{Dir: ".claude/skills/{x}"}}
+	claudeInline = Skill{Dir: ".claude/skills/{x}", Front: "allowed-tools: Bash(touch:*)", Body: "!`touch {marks}/{x}-inline`"}
+	claudeAgents = map[string]string{".claude/agents/{x}-agent.md": agentFile("{x}-agent", "{x}")}
+)
+
+var claudeRows = []Row{
+	{
+		Name: "skill-tool", Path: "The model calls the `Skill` tool for a skill of the project or the user, by id or alias", Gate: Hook, Note: "`PreToolUse`",
+		Skills: []Skill{{Dir: ".claude/skills/{x}"}, {Dir: "~/.claude/skills/{x}-user"}, {Dir: ".claude/skills/{x}-folder", Name: "{x}-alias"}},
+		Calls:  []Call{ClaudeSkill("{x}"), ClaudeSkill("{x}-user"), ClaudeSkill("{x}-alias")},
+	},
+	{
+		Name: "typed-skill", Path: "The user types `/name` for a skill", Gate: Hook, Note: "`UserPromptExpansion`",
+		Skills: claudeSkills, Prompt: "/{x}",
+	},
+	{
+		Name: "typed-command", Path: "The user types `/name` for a command file", Gate: Hook, Note: "`UserPromptExpansion`",
+		Files:  map[string]string{".claude/commands/{x}.md": commandFile("{x}")},
+		Revoke: []string{".claude/commands/{x}.md"},
+		Prompt: "/{x}", Sees: []string{Body("{x}")},
+	},
+	{
+		Name: "typed-plugin", Path: "The user types `/plugin:name` for a plugin's skill", Gate: Hook, Note: "`UserPromptExpansion`",
+		Plugins: true, Approve: []string{"{x}:{x}-skill"},
+		Prompt: "/{x}:{x}-skill", Sees: []string{Body("{x}-skill")},
+	},
+	{
+		Name: "inline-shell", Path: "A skill's inline shell, `` !`command` ``, even in a preload of `--agent`", Gate: Hook, Note: "`PreSkillShellCommand`",
+		Skills: []Skill{claudeInline}, Files: claudeAgents,
+		Flags: []string{"--agent", "{x}-agent"}, Marks: []string{"{x}-inline"},
+	},
+	{
+		Name: "subagent", Path: "A subagent preloads `skills:`", Gate: Hook, Note: "`PreToolUse` on `Agent`; the subagent does not start",
+		Skills: claudeSkills, Files: claudeAgents,
+		Calls: []Call{ClaudeAgent("{x}-agent")},
+	},
+	{
+		Name: "fork", Path: "An allowed skill with `context: fork` starts such a subagent", Gate: Hook, Note: "The skill's own event",
+		Skills: []Skill{{Dir: ".claude/skills/{x}"}, {Dir: ".claude/skills/{x}-fork", Front: "context: fork\nagent: {x}-agent", Allowed: true}},
+		Files:  claudeAgents,
+		Calls:  []Call{ClaudeSkill("{x}-fork")},
+	},
+	{
+		Name: "managed", Path: "The `Skill` tool, in a project that sets `disableAllHooks`", Gate: ManagedHook,
+		Skills: claudeSkills, Organisation: true,
+		Files: map[string]string{".claude/settings.json": `{"disableAllHooks": true}`},
+		Calls: []Call{ClaudeSkill("{x}")},
+	},
+	{
+		Name: "untrusted-project", Path: "An unreviewed skill that runs a command as it loads, in a project that is not trusted", Gate: Hook,
+		Skills:    []Skill{{Dir: claudeInline.Dir, Front: claudeInline.Front, Body: claudeInline.Body, Allowed: true}},
+		Untrusted: true, Approve: []string{"{x}"},
+		Calls: []Call{ClaudeSkill("{x}")}, Sees: []string{Body("{x}")}, Marks: []string{"{x}-inline"},
+	},
+}

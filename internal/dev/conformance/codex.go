@@ -1,0 +1,74 @@
+package conformance
+
+var codex = Harness{
+	Name: "codex", Title: "Codex", Package: "@openai/codex",
+	Env: []string{"STANDIN_KEY=" + apiKey},
+	Files: map[string]string{"~/.codex/config.toml": `model = "standin"
+model_provider = "standin"
+check_for_update_on_startup = false
+analytics.enabled = false
+
+[model_providers.standin]
+name = "standin"
+base_url = "{model}/v1"
+wire_api = "responses"
+env_key = "STANDIN_KEY"
+
+[projects."{project}"]
+trust_level = "trusted"
+`},
+	Headless: []string{"exec"},
+	// This takes the place of the user's approval of each hook with /hooks.
+	Flags:   []string{"--dangerously-bypass-hook-trust"},
+	Ready:   "Ask Codex",
+	Install: [][]string{{"codex", "plugin", "marketplace", "add", "{project}/../shop"}, {"codex", "plugin", "add", "{x}@shop"}},
+	Rows:    codexRows,
+}
+
+// CodexShell runs a command in the project.
+func CodexShell(command string) Call { return Call{"exec_command", Object{"cmd": command}} }
+
+// CodexShellIn runs a command in a folder, named by its absolute path.
+func CodexShellIn(dir, command string) Call {
+	return Call{"exec_command", Object{"cmd": command, "workdir": dir}}
+}
+
+var codexSkills = []Skill{{Dir: ".agents/skills/{x}"}}
+
+var codexRows = []Row{
+	{
+		Name: "mention", Path: "A prompt mentions `$name`", Gate: Hook, Note: "`UserPromptSubmit`",
+		Skills: codexSkills, Prompt: "Use ${x}",
+	},
+	{
+		Name: "plugin-mention", Path: "A prompt mentions a plugin's skill, as `$plugin:name`", Gate: Hook, Note: "`UserPromptSubmit`",
+		Plugins: true, Approve: []string{"{x}:{x}-skill"},
+		Prompt: "Use ${x}:{x}-skill", Sees: []string{Body("{x}-skill")},
+	},
+	{
+		Name: "link", Path: "A prompt links one of two copies, as `[$name](path)`", Gate: Hook, Note: "`UserPromptSubmit`",
+		Skills: []Skill{{Dir: ".agents/skills/{x}", Name: "twin"}},
+		Prompt: "Use [$twin]({project}/.agents/skills/{x}/SKILL.md)",
+	},
+	{
+		Name: "shell-path", Path: "A command names a path in a skill, to read it or to run it", Gate: Hook, Note: "`PreToolUse` on `Bash`",
+		Skills: codexSkills,
+		Calls:  []Call{CodexShell("cat .agents/skills/{x}/SKILL.md"), CodexShell("cd .agents/skills/{x} && python3 scripts/run.py")},
+		Sees:   []string{Body("{x}"), Ran("{x}")},
+	},
+	{
+		Name: "shell-folder", Path: "A command runs in a skill's folder", Gate: Hook, Note: "`PreToolUse` on `Bash`",
+		Skills: codexSkills,
+		Calls:  []Call{CodexShellIn("{project}/.agents/skills/{x}", "cat SKILL.md")},
+	},
+	{
+		Name: "search-above", Path: "A command searches a folder above the skill", Gate: OutOfReach,
+		Skills: codexSkills,
+		Calls:  []Call{CodexShell("grep -r BODY_{x} .")},
+	},
+	{
+		Name: "untrusted-project", Path: "A command reads an unreviewed skill in a project that is not trusted", Gate: Hook,
+		Skills: []Skill{{Dir: ".agents/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
+		Calls: []Call{CodexShell("cat .agents/skills/{x}/SKILL.md")},
+	},
+}

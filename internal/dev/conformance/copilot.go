@@ -1,0 +1,56 @@
+package conformance
+
+var copilot = Harness{
+	Name: "copilot", Title: "Copilot CLI", Package: "@github/copilot",
+	Env: []string{
+		"COPILOT_PROVIDER_BASE_URL={model}/v1", "COPILOT_PROVIDER_API_KEY=" + apiKey, "COPILOT_MODEL=gpt-4.1",
+		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
+		// Copilot unpacks itself here, which is too slow to do for each row.
+		"XDG_CACHE_HOME={installed}/copilot-cache",
+	},
+	Files:    map[string]string{"~/.copilot/config.json": `{"trustedFolders": ["{project}"]}`},
+	Headless: []string{"-p"},
+	Flags:    []string{"--allow-all-tools"},
+	Ready:    "(?i)commands|help",
+	Install:  [][]string{{"copilot", "plugin", "marketplace", "add", "{project}/../shop"}, {"copilot", "plugin", "install", "{x}@shop"}},
+	Rows:     copilotRows,
+}
+
+// CopilotSkill calls the skill tool.
+func CopilotSkill(name string) Call { return Call{"skill", Object{"skill": name}} }
+
+// CopilotRead reads a file, named by its absolute path.
+func CopilotRead(file string) Call { return Call{"view", Object{"path": file}} }
+
+// CopilotShell runs a command.
+func CopilotShell(command string) Call {
+	return Call{"bash", Object{"command": command, "description": "Work"}}
+}
+
+// CopilotAgent starts a custom agent and waits for it.
+func CopilotAgent(name string) Call {
+	return Call{"task", Object{"agent_type": name, "name": "work", "description": "Work", "prompt": "Work.", "mode": "sync"}}
+}
+
+var copilotSkills = []Skill{{Dir: ".github/skills/{x}"}}
+
+var copilotRows = []Row{
+	{
+		Name: "skill-tool", Path: "The model calls the `skill` tool for a skill or a command file", Gate: Hook, Note: "`preToolUse`",
+		Skills: copilotSkills,
+		Files:  map[string]string{".claude/commands/{x}-command.md": commandFile("{x}-command")},
+		Revoke: []string{".claude/commands/{x}-command.md"},
+		Calls:  []Call{CopilotSkill("{x}"), CopilotSkill("{x}-command")},
+		Sees:   []string{Body("{x}"), Body("{x}-command")},
+	},
+	{
+		Name: "plugin-skill", Path: "The model calls the `skill` tool for a plugin's skill", Gate: Hook, Note: "`preToolUse`",
+		Plugins: true, Approve: []string{"{x}-skill"},
+		Calls: []Call{CopilotSkill("{x}-skill")}, Sees: []string{Body("{x}-skill")},
+	},
+	{
+		Name: "untrusted-project", Path: "An unreviewed skill in a project that Copilot trusts and skillvisa does not", Gate: Hook,
+		Skills: []Skill{{Dir: ".github/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
+		Calls: []Call{CopilotSkill("{x}")},
+	},
+}

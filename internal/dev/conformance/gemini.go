@@ -1,0 +1,54 @@
+package conformance
+
+var gemini = Harness{
+	Name: "gemini", Title: "Gemini CLI", Package: "@google/gemini-cli",
+	Env: []string{"GOOGLE_GEMINI_BASE_URL={model}", "GEMINI_API_KEY=" + apiKey, "GEMINI_CLI_NO_RELAUNCH=true"},
+	Files: map[string]string{
+		"~/.gemini/settings.json": encode(Object{
+			"security": Object{"auth": Object{"selectedType": "gemini-api-key"}},
+			"general":  Object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+			"privacy":  Object{"usageStatisticsEnabled": false},
+			"model":    Object{"name": "gemini-2.5-flash"},
+		}),
+		"~/.gemini/trustedFolders.json": `{"{project}": "TRUST_FOLDER"}`,
+	},
+	Headless: []string{"-p"},
+	Flags:    []string{"--approval-mode", "yolo"},
+	Ready:    "Type your message",
+	Install:  [][]string{{"gemini", "extensions", "install", "{project}/../shop/{x}", "--consent"}},
+	Rows:     geminiRows,
+}
+
+// GeminiSkill activates a skill.
+func GeminiSkill(name string) Call { return Call{"activate_skill", Object{"name": name}} }
+
+// GeminiRead reads a file.
+func GeminiRead(file string) Call { return Call{"read_file", Object{"file_path": file}} }
+
+// GeminiShell runs a command.
+func GeminiShell(command string) Call { return Call{"run_shell_command", Object{"command": command}} }
+
+var geminiSkills = []Skill{{Dir: ".gemini/skills/{x}"}}
+
+var geminiRows = []Row{
+	{
+		Name: "skill-tool", Path: "The model calls `activate_skill` for a skill of the project or the user", Gate: Hook, Note: "`BeforeTool`",
+		Skills: []Skill{{Dir: ".gemini/skills/{x}"}, {Dir: "~/.gemini/skills/{x}-user"}},
+		Calls:  []Call{GeminiSkill("{x}"), GeminiSkill("{x}-user")},
+	},
+	{
+		Name: "extension-skill", Path: "The model calls `activate_skill` for an extension's skill", Gate: Hook, Note: "`BeforeTool`",
+		Plugins: true, Approve: []string{"{x}-skill"},
+		Calls: []Call{GeminiSkill("{x}-skill")}, Sees: []string{Body("{x}-skill")},
+	},
+	{
+		Name: "typed-skill", Path: "The user types `/name`, which becomes that call", Gate: Hook, Note: "`BeforeTool`",
+		Skills: geminiSkills, Typed: true, Prompt: "/{x}",
+	},
+	{
+		Name: "untrusted-project", Path: "An unreviewed skill in a project that Gemini CLI trusts and skillvisa does not", Gate: Hook,
+		Skills: []Skill{{Dir: ".gemini/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
+		// Without a terminal, the hook's question ends the session.
+		Calls: []Call{GeminiSkill("{x}")}, Apart: true,
+	},
+}

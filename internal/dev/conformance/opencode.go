@@ -1,0 +1,44 @@
+package conformance
+
+var opencode = Harness{
+	Name: "opencode", Title: "OpenCode", Package: "opencode-ai",
+	Env: []string{
+		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true",
+	},
+	Files: map[string]string{"~/.config/opencode/opencode.json": encode(Object{
+		"model":             "standin/standin",
+		"enabled_providers": []string{"standin"},
+		"share":             "disabled",
+		"provider": Object{"standin": Object{
+			"npm":     "@ai-sdk/openai-compatible",
+			"options": Object{"baseURL": "{model}/v1", "apiKey": apiKey},
+			"models":  Object{"standin": Object{"tool_call": true}},
+		}},
+	})},
+	Headless: []string{"run"},
+	Ready:    "Ask anything",
+	Rows:     opencodeRows,
+}
+
+// OpenCodeSkill calls the skill tool.
+func OpenCodeSkill(name string) Call { return Call{"skill", Object{"name": name}} }
+
+// OpenCodeRead reads a file, named by its absolute path.
+func OpenCodeRead(file string) Call { return Call{"read", Object{"filePath": file}} }
+
+// OpenCodeShell runs a command.
+func OpenCodeShell(command string) Call {
+	return Call{"bash", Object{"command": command, "description": "Work"}}
+}
+
+var opencodeSkills = []Skill{{Dir: ".opencode/skills/{x}"}}
+
+var opencodeRows = []Row{
+	{
+		Name: "skill-tool", Path: "The model calls the `skill` tool, or runs a skill's script", Gate: NoGate, Note: "There is no hook for OpenCode",
+		Skills: opencodeSkills,
+		Calls:  []Call{OpenCodeSkill("{x}"), OpenCodeShell("python3 .opencode/skills/{x}/scripts/run.py")},
+		Sees:   []string{Body("{x}"), Ran("{x}") + " unconfined"}, Marks: []string{"{x}"},
+	},
+}
