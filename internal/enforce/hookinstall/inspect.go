@@ -11,6 +11,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
 
 // Status is the state of one installed hook, or of a settings file that could hold one.
@@ -58,12 +59,12 @@ func (in Inspector) Inspect(ctx context.Context, h *harness.Harness) (statuses [
 
 // inspectFile reports whether there is anything to say about the file.
 func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Status) bool {
-	content, err := readIfThere(status.File)
+	content, err := settingsfile.Read(status.File)
 	if err != nil {
 		status.warn("%v", err)
 		return true
 	}
-	document, err := parseDocument(status.File, content, layout.Comments)
+	document, err := settingsfile.Parse(status.File, content, layout.Comments)
 	if err != nil {
 		status.warn("%v; no hook in it can run until it is repaired", err)
 		return true
@@ -113,11 +114,11 @@ func (in Inspector) inspectGuards(ctx context.Context, h *harness.Harness) (stat
 		if workdir.Within(workdir.Real(site), in.Where.Project) {
 			status.Scope = hookspec.Project
 		}
-		content, err := readIfThere(status.File)
+		content, err := settingsfile.Read(status.File)
 		if content == nil && err == nil {
 			continue
 		}
-		module, _ := readIfThere(filepath.Join(site, guardModule))
+		module, _ := settingsfile.Read(filepath.Join(site, guardModule))
 		if !bytes.Equal(module, guardSource) {
 			status.warn("%s is missing, changed or from another release; %s", guardModule, status.remedy())
 		}

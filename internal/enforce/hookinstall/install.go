@@ -3,7 +3,6 @@
 package hookinstall
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,14 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
-
-const maxSettingsSize = 16 << 20
 
 // Change is the replacement of one file's content. Nil content stands for no file.
 type Change struct {
@@ -89,7 +86,7 @@ func (t Target) installInSettings(command Command) (*Plan, error) {
 	if err := file.add(file.document, command); err != nil {
 		return nil, leftAlone(fmt.Errorf("%s: %w", file.Path, err))
 	}
-	file.After = file.document.root.Pack()
+	file.After = file.document.Root.Pack()
 	plan.Changes = []Change{file.Change}
 	return plan, nil
 }
@@ -109,7 +106,7 @@ func (t Target) Uninstall(command Command) (*Plan, error) {
 	}
 	file.remove(file.document, command)
 	if filepath.Base(file.Path) != hookspec.OwnFile || !isBare(file.document) {
-		file.After = file.document.root.Pack()
+		file.After = file.document.Root.Pack()
 	}
 	plan.Changes = []Change{file.Change}
 	return plan, nil
@@ -118,7 +115,7 @@ func (t Target) Uninstall(command Command) (*Plan, error) {
 type settingsFile struct {
 	layout
 	Change
-	document *document
+	document *settingsfile.Document
 }
 
 func (t Target) open() (_ *settingsFile, err error) {
@@ -141,10 +138,10 @@ func (t Target) open() (_ *settingsFile, err error) {
 	if info, err := os.Lstat(file.Path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		return nil, leftAlone(fmt.Errorf("%s is a link to nothing", named))
 	}
-	if file.Before, err = readIfThere(file.Path); err != nil {
+	if file.Before, err = settingsfile.Read(file.Path); err != nil {
 		return nil, err
 	}
-	if file.document, err = parseDocument(file.Path, file.Before, layout.Comments); err != nil {
+	if file.document, err = settingsfile.Parse(file.Path, file.Before, layout.Comments); err != nil {
 		return nil, leftAlone(err)
 	}
 	return file, nil
@@ -154,31 +151,10 @@ func leftAlone(err error) error {
 	return fmt.Errorf("%w; nothing was changed: repair the file and try again", err)
 }
 
-func readIfThere(path string) ([]byte, error) {
-	content, err := safefs.ReadFile(path, maxSettingsSize)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w", path, safefs.Cause(err))
-	}
-	return content, nil
-}
-
 // Apply makes the changes in order. It stops at a file that another program wrote since the plan was made.
 func (p *Plan) Apply() error {
 	for _, change := range p.Changes {
-		present, err := readIfThere(change.Path)
-		switch {
-		case err != nil:
-		case !bytes.Equal(present, change.Before):
-			err = fmt.Errorf("%s changed in the meantime and was left alone; try again", change.Path)
-		case change.After == nil:
-			err = os.Remove(change.Path)
-		default:
-			err = atomicfile.Write(change.Path, change.After, change.perm)
-		}
-		if err != nil {
+		if err := settingsfile.Replace(change.Path, change.Before, change.After, change.perm); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
 
 var settingsHarnesses = []string{"claude", "codex", "copilot", "cursor", "gemini"}
@@ -152,7 +153,7 @@ func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
   }]}]}}`})
 	got := read(t, uninstall(t, places, hookspec.User, commandFor("gemini")).Target)
 	var value any
-	if root, err := hujson.Parse([]byte(got)); err != nil || !decode(&root, &value) || strings.Contains(got, "skillvisa") ||
+	if root, err := hujson.Parse([]byte(got)); err != nil || !settingsfile.Decode(&root, &value) || strings.Contains(got, "skillvisa") ||
 		!strings.Contains(got, `{"command": "first"} /* one */`) || !strings.Contains(got, "// two") || strings.Contains(got, "*/,") {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -237,24 +238,24 @@ func FuzzInstallLosesNothing(f *testing.F) {
 	layout := layout{harness.Named("gemini").Hook}
 	command := commandFor("gemini")
 	f.Fuzz(func(t *testing.T, settings string) {
-		d, err := parseDocument("settings.json", []byte(settings), true)
+		d, err := settingsfile.Parse("settings.json", []byte(settings), true)
 		if err != nil {
 			return
 		}
 		var before, after map[string]any
-		decode(&d.root, &before)
+		settingsfile.Decode(&d.Root, &before)
 		if layout.remove(d, command); layout.add(d, command) != nil {
 			return
 		}
-		written := d.root.Pack()
-		if d, err = parseDocument("settings.json", written, true); err != nil || !layout.complete(layout.entries(d, command), command) {
+		written := d.Root.Pack()
+		if d, err = settingsfile.Parse("settings.json", written, true); err != nil || !layout.complete(layout.entries(d, command), command) {
 			t.Fatalf("wrote %s: %v", written, err)
 		}
 		layout.remove(d, command)
-		if d, err = parseDocument("settings.json", d.root.Pack(), true); err != nil {
+		if d, err = settingsfile.Parse("settings.json", d.Root.Pack(), true); err != nil {
 			t.Fatal(err)
 		}
-		decode(&d.root, &after)
+		settingsfile.Decode(&d.Root, &after)
 		delete(before, "hooks")
 		delete(after, "hooks")
 		if !reflect.DeepEqual(before, after) {

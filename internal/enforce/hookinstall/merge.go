@@ -8,6 +8,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
 
 // layout edits the settings of one harness.
@@ -28,25 +29,25 @@ type group struct {
 // ours reads a value as a handler of the command's hook.
 func ours(value *hujson.Value, command Command) (found entry, ok bool) {
 	// A key of an unexpected type spoils only itself, and makes the handler out of date.
-	decode(value, &found.handler)
+	settingsfile.Decode(value, &found.handler)
 	found.command, ok = parseCommand(cmp.Or(found.handler.Command, found.handler.Bash, found.handler.PowerShell))
 	found.matcher, found.handler.Matcher = found.handler.Matcher, ""
 	return found, ok && command.sameHook(found.command)
 }
 
 // entries lists the handlers of the command's hook.
-func (l layout) entries(d *document, command Command) (entries []entry) {
-	hooks := member(&d.root, "hooks")
-	for i, event := range keys(hooks) {
-		for _, item := range children(children(hooks)[i]) {
+func (l layout) entries(d *settingsfile.Document, command Command) (entries []entry) {
+	hooks := settingsfile.Member(&d.Root, "hooks")
+	for i, event := range settingsfile.Keys(hooks) {
+		for _, item := range settingsfile.Children(settingsfile.Children(hooks)[i]) {
 			handlers := []*hujson.Value{item}
 			if l.Grouped {
-				handlers = children(member(item, "hooks"))
+				handlers = settingsfile.Children(settingsfile.Member(item, "hooks"))
 			}
 			for _, value := range handlers {
 				if found, ok := ours(value, command); ok {
 					found.event = event
-					decode(member(item, "matcher"), &found.matcher)
+					settingsfile.Decode(settingsfile.Member(item, "matcher"), &found.matcher)
 					entries = append(entries, found)
 				}
 			}
@@ -64,41 +65,41 @@ func (l layout) complete(entries []entry, command Command) bool {
 }
 
 // add appends the hook under each of its events.
-func (l layout) add(d *document, command Command) error {
-	if !l.Grouped && member(&d.root, "version") == nil {
-		d.add(&d.root, 1, "version", 1)
+func (l layout) add(d *settingsfile.Document, command Command) error {
+	if !l.Grouped && settingsfile.Member(&d.Root, "version") == nil {
+		d.Add(&d.Root, 1, "version", 1)
 	}
-	hooks, ok := d.container(&d.root, 1, "hooks", struct{}{})
+	hooks, ok := d.Container(&d.Root, 1, "hooks", struct{}{})
 	if !ok {
 		return fmt.Errorf("%q must be an object", "hooks")
 	}
 	for _, trigger := range l.Triggers {
-		list, ok := d.container(hooks, 2, trigger.Event, []any{})
+		list, ok := d.Container(hooks, 2, trigger.Event, []any{})
 		if !ok {
 			return fmt.Errorf("%q must be a list", "hooks."+trigger.Event)
 		}
 		own := l.Handler(command.Argv())
 		if l.Grouped {
-			d.add(list, 3, "", group{Matcher: trigger.Matcher, Hooks: []hookspec.Handler{own}})
+			d.Add(list, 3, "", group{Matcher: trigger.Matcher, Hooks: []hookspec.Handler{own}})
 		} else {
 			own.Matcher = trigger.Matcher
-			d.add(list, 3, "", own)
+			d.Add(list, 3, "", own)
 		}
 	}
 	return nil
 }
 
 // remove takes out the hook's handlers, and each group and event that held nothing else.
-func (l layout) remove(d *document, command Command) {
+func (l layout) remove(d *settingsfile.Document, command Command) {
 	// emptied removes the children that go, and reports whether that left none.
 	emptied := func(container *hujson.Value, goes func(*hujson.Value) bool) bool {
-		before := len(children(container))
+		before := len(settingsfile.Children(container))
 		for i := before - 1; i >= 0; i-- {
-			if goes(children(container)[i]) {
-				d.remove(container, i)
+			if goes(settingsfile.Children(container)[i]) {
+				d.Remove(container, i)
 			}
 		}
-		return before > 0 && len(children(container)) == 0
+		return before > 0 && len(settingsfile.Children(container)) == 0
 	}
 	isOurs := func(value *hujson.Value) bool {
 		_, ok := ours(value, command)
@@ -106,17 +107,17 @@ func (l layout) remove(d *document, command Command) {
 	}
 	itemGoes := isOurs
 	if l.Grouped {
-		itemGoes = func(group *hujson.Value) bool { return emptied(member(group, "hooks"), isOurs) }
+		itemGoes = func(group *hujson.Value) bool { return emptied(settingsfile.Member(group, "hooks"), isOurs) }
 	}
-	hooks := member(&d.root, "hooks")
+	hooks := settingsfile.Member(&d.Root, "hooks")
 	// A file with a version needs its "hooks", even an empty one.
 	if emptied(hooks, func(event *hujson.Value) bool { return emptied(event, itemGoes) }) && l.Grouped {
-		d.remove(&d.root, slices.Index(children(&d.root), hooks))
+		d.Remove(&d.Root, slices.Index(settingsfile.Children(&d.Root), hooks))
 	}
 }
 
 // isBare reports whether the document holds no more than add gives to an empty one.
-func isBare(d *document) bool {
-	return d.root.IsStandard() && len(children(member(&d.root, "hooks"))) == 0 &&
-		!slices.ContainsFunc(keys(&d.root), func(key string) bool { return key != "version" && key != "hooks" })
+func isBare(d *settingsfile.Document) bool {
+	return d.Root.IsStandard() && len(settingsfile.Children(settingsfile.Member(&d.Root, "hooks"))) == 0 &&
+		!slices.ContainsFunc(settingsfile.Keys(&d.Root), func(key string) bool { return key != "version" && key != "hooks" })
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/python"
+	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
 
 //go:embed skillvisa_guard.py
@@ -115,7 +116,7 @@ func (t Target) uninstallGuard() (*Plan, error) {
 
 func (p *Plan) set(name string, content []byte) error {
 	path := filepath.Join(p.Target, name)
-	before, err := readIfThere(path)
+	before, err := settingsfile.Read(path)
 	if err == nil && (!bytes.Equal(before, content) || (before == nil) != (content == nil)) {
 		p.Changes = append(p.Changes, Change{Path: path, Before: before, After: content, perm: 0o644})
 	}

@@ -1,4 +1,4 @@
-package hookinstall
+package settingsfile
 
 import (
 	"bytes"
@@ -16,14 +16,15 @@ import (
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 )
 
-// document is a JSON file that is edited in place: what is not touched keeps its order, spacing and comments.
-type document struct {
-	root hujson.Value
+// Document is a JSON file that is edited in place: what is not touched keeps its order, spacing and comments.
+type Document struct {
+	Root hujson.Value
 	// newline and indent are the file's own. Both are empty in a file of one line.
 	newline, indent string
 }
 
-func parseDocument(path string, content []byte, comments bool) (*document, error) {
+// Parse reads a settings file, which may be empty. comments says whether its harness accepts them.
+func Parse(path string, content []byte, comments bool) (*Document, error) {
 	text, _ := textfile.Decode(content)
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
@@ -48,7 +49,7 @@ func parseDocument(path string, content []byte, comments bool) (*document, error
 	if !isObject {
 		return nil, fmt.Errorf("%s: the settings must be a JSON object", path)
 	}
-	d := &document{root: root, newline: "\n", indent: "  "}
+	d := &Document{Root: root, newline: "\n", indent: "  "}
 	if bytes.Contains(text, []byte("\r\n")) {
 		d.newline = "\r\n"
 	}
@@ -63,9 +64,9 @@ func parseDocument(path string, content []byte, comments bool) (*document, error
 	return d, nil
 }
 
-// member returns an object's value for the name, or nil. Of two, the last counts, as it does for the harness.
-func member(object *hujson.Value, name string) *hujson.Value {
-	for i, key := range slices.Backward(keys(object)) {
+// Member returns an object's value for the name, or nil. Of two, the last counts, as it does for the harness.
+func Member(object *hujson.Value, name string) *hujson.Value {
+	for i, key := range slices.Backward(Keys(object)) {
 		if key == name {
 			return &object.Value.(*hujson.Object).Members[i].Value
 		}
@@ -73,7 +74,8 @@ func member(object *hujson.Value, name string) *hujson.Value {
 	return nil
 }
 
-func keys(value *hujson.Value) (names []string) {
+// Keys lists the names in an object.
+func Keys(value *hujson.Value) (names []string) {
 	if value == nil {
 		return nil
 	}
@@ -85,8 +87,8 @@ func keys(value *hujson.Value) (names []string) {
 	return names
 }
 
-// children lists the values in an object or a list.
-func children(value *hujson.Value) (values []*hujson.Value) {
+// Children lists the values in an object or a list.
+func Children(value *hujson.Value) (values []*hujson.Value) {
 	if value == nil {
 		return nil
 	}
@@ -103,8 +105,8 @@ func children(value *hujson.Value) (values []*hujson.Value) {
 	return values
 }
 
-// decode reports whether the value fits into the Go value.
-func decode(value *hujson.Value, into any) bool {
+// Decode reports whether the value fits into the Go value.
+func Decode(value *hujson.Value, into any) bool {
 	if value == nil {
 		return false
 	}
@@ -113,35 +115,35 @@ func decode(value *hujson.Value, into any) bool {
 	return json.Unmarshal(standard.Pack(), into) == nil
 }
 
-// container returns the member of an object that holds a list or an object like empty, adding it if need be.
-func (d *document) container(object *hujson.Value, depth int, name string, empty any) (*hujson.Value, bool) {
+// Container returns the member of an object that holds a list or an object like empty, adding it if need be.
+func (d *Document) Container(object *hujson.Value, depth int, name string, empty any) (*hujson.Value, bool) {
 	fresh := d.render(empty, depth)
-	found := member(object, name)
+	found := Member(object, name)
 	switch {
 	case found == nil:
-		d.add(object, depth, name, empty)
-		return member(object, name), true
+		d.Add(object, depth, name, empty)
+		return Member(object, name), true
 	case found.Value.Kind() == 'n':
 		found.Value = fresh.Value
 	}
 	return found, found.Value.Kind() == fresh.Value.Kind()
 }
 
-func (d *document) lineAt(depth int) string { return d.newline + strings.Repeat(d.indent, depth) }
+func (d *Document) lineAt(depth int) string { return d.newline + strings.Repeat(d.indent, depth) }
 
 // render cannot fail, as it is given only this package's own types.
-func (d *document) render(value any, depth int) hujson.Value {
+func (d *Document) render(value any, depth int) hujson.Value {
 	text, _ := jsonutil.Encode(value, "", d.indent)
 	rendered, _ := hujson.Parse(bytes.ReplaceAll(bytes.TrimSpace(text), []byte("\n"), []byte(d.lineAt(depth))))
 	return rendered
 }
 
-// add appends a value, which will stand at the given depth, to a list or to an object under the name.
-func (d *document) add(container *hujson.Value, depth int, name string, value any) {
+// Add appends a value, which will stand at the given depth, to a list or to an object under the name.
+func (d *Document) Add(container *hujson.Value, depth int, name string, value any) {
 	closing := closingExtra(container)
 	comments, space := splitExtra(*closing)
 	opening := hujson.Extra(comments + d.lineAt(depth))
-	if !strings.Contains(space, "\n") && len(children(container)) == 0 {
+	if !strings.Contains(space, "\n") && len(Children(container)) == 0 {
 		space = d.lineAt(depth - 1)
 	}
 	*closing = hujson.Extra(space)
@@ -160,8 +162,8 @@ func (d *document) add(container *hujson.Value, depth int, name string, value an
 	}
 }
 
-// remove takes out one child. The comments in and around it stay.
-func (d *document) remove(container *hujson.Value, i int) {
+// Remove takes out one child. The comments in and around it stay.
+func (d *Document) Remove(container *hujson.Value, i int) {
 	var removed []hujson.Value
 	next := closingExtra(container)
 	switch container := container.Value.(type) {
@@ -176,7 +178,7 @@ func (d *document) remove(container *hujson.Value, i int) {
 			next = &container.Elements[i].BeforeExtra
 		}
 	}
-	left := children(container)
+	left := Children(container)
 	for _, extra := range slices.Backward(extrasOf(removed)) {
 		d.keepComments(extra, next)
 	}
@@ -191,7 +193,7 @@ func (d *document) remove(container *hujson.Value, i int) {
 }
 
 // keepComments puts the comments of extra before next.
-func (d *document) keepComments(extra hujson.Extra, next *hujson.Extra) {
+func (d *Document) keepComments(extra hujson.Extra, next *hujson.Extra) {
 	comments, _ := splitExtra(extra)
 	if comments == "" {
 		return
