@@ -66,9 +66,10 @@ var claudeRows = []Row{
 		Prompt: "/{x}:{x}-skill", Sees: []string{Body("{x}-skill")},
 	},
 	{
-		Name: "inline-shell", Path: "A skill's inline shell, `` !`command` ``, even in a preload of `--agent`", Gate: Hook, Note: "`PreSkillShellCommand`",
-		Skills: []Skill{claudeInline}, Files: claudeAgents,
-		Flags: []string{"--agent", "{x}-agent"}, Marks: []string{"{x}-inline"},
+		Name: "inline-shell", Path: "A skill's inline shell, `` !`command` ``, even in a preload of an agent given by `--agents`", Gate: Hook, Note: "`PreSkillShellCommand`",
+		Skills: []Skill{claudeInline},
+		Flags:  []string{"--agents", `{"given": {"description": "A sample.", "prompt": "Work.", "skills": ["{x}"]}}`},
+		Calls:  []Call{ClaudeAgent("given")}, Marks: []string{"{x}-inline"},
 	},
 	{
 		Name: "subagent", Path: "A subagent preloads `skills:`", Gate: Hook, Note: "`PreToolUse` on `Agent`; the subagent does not start",

@@ -169,5 +169,5 @@ func (w *World) try(row Row) {
 
 func (w *World) loggedDenial() bool {
 	log, err := os.ReadFile(w.Path("~/.local/state/skillvisa/decisions.jsonl"))
-	return err == nil && strings.Contains(string(log), `"deny"`)
+	return err == nil && strings.Contains(string(log), `"allow":false`)
 }
