@@ -2,6 +2,7 @@
 package giturl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -26,7 +27,9 @@ var defaultPorts = map[string]string{"https": "443", "http": "80", "ssh": "22", 
 // exact is false if a server could take the address for another repository, as it could one with "..".
 // Such a source may restrict, but must give no trust.
 func Source(address string) (source string, exact bool) {
-	host, rest := split(strings.TrimSpace(address))
+	address = strings.TrimSpace(address)
+	usual := usualSpelling(address)
+	host, rest := split(usual)
 	decoded, err := url.PathUnescape(rest)
 	if err != nil {
 		decoded = rest
@@ -37,7 +40,32 @@ func Source(address string) (source string, exact bool) {
 	if host == "" || clean == "" || strings.Contains(rest, "@") && (strings.Contains(host, ":") || !strings.Contains(address, "://")) {
 		return "", false
 	}
-	return canonical(host, clean), clean == strings.Trim(rest, "/") && isPlain(host+"/"+clean, "")
+	// Git's HTTP client decodes a host too.
+	name, err := url.PathUnescape(host)
+	if err != nil {
+		name = host
+	}
+	return canonical(name, clean), usual == address && clean == strings.Trim(rest, "/") && isPlain(host+"/"+clean, "")
+}
+
+// usualSpelling undoes git's rare ways to write an address, so that they do not hide a revoked source.
+func usualSpelling(address string) string {
+	if helper, rest, named := strings.Cut(address, "::"); named && (helper == "https" || helper == "http") {
+		address = rest
+	}
+	if rest, old := strings.CutPrefix(address, "ssh+git://"); old {
+		address = "ssh://" + rest
+	}
+	// SSH takes any host in brackets. With a port in them, the short form is the long one.
+	before, rest, _ := strings.Cut(address, "[")
+	host, after, closed := strings.Cut(rest, "]")
+	if !closed || strings.Count(host, ":") > 1 || strings.Contains(strings.TrimPrefix(before, "ssh://"), "/") {
+		return address
+	}
+	if repository, short := strings.CutPrefix(after, ":"); short && !strings.HasPrefix(before, "ssh://") {
+		return "ssh://" + before + host + "/" + repository
+	}
+	return before + host + after
 }
 
 func split(address string) (host, rest string) {
@@ -52,7 +80,7 @@ func split(address string) (host, rest string) {
 		if strings.ContainsAny(host, `?#\`) || port == "22" && strings.ContainsAny(host, "%[") {
 			return "", ""
 		}
-		return strings.TrimSuffix(host[strings.LastIndexByte(host, '@')+1:], ":"+port), rest
+		return withoutPort(host[strings.LastIndexByte(host, '@')+1:], port), rest
 	}
 	// The short form of SSH has a colon before any slash. One letter before it is a drive.
 	host, rest, short := strings.Cut(address, ":")
@@ -60,6 +88,15 @@ func split(address string) (host, rest string) {
 		return "", ""
 	}
 	return host[strings.LastIndexByte(host, '@')+1:], rest
+}
+
+// withoutPort drops the usual port from a host, also where it is left empty or has leading zeros.
+func withoutPort(host, usual string) string {
+	name, port, _ := strings.Cut(host, ":")
+	if number := strings.TrimLeft(port, "+0"); port != "" && number != usual {
+		return name + ":" + cmp.Or(number, port)
+	}
+	return name
 }
 
 func canonical(host, repository string) string {

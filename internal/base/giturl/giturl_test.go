@@ -15,6 +15,15 @@ var addresses = []struct {
 	{"ssh://git@github.com:22/acme/kit.git", "github.com/acme/kit", true},
 	{"ssh://git@ssh.github.com:443/acme/kit.git", "github.com/acme/kit", true},
 	{"git+https://me:p@ss@github.com:443/acme/kit", "github.com/acme/kit", true},
+	{"https://github.com:0443/acme/kit", "github.com/acme/kit", true},
+	{"https://github.com:/acme/kit", "github.com/acme/kit", true},
+	{"ssh://git@ssh.github.com:0443/acme/kit", "github.com/acme/kit", true},
+	{"https://%67ithub.com/acme/kit", "github.com/acme/kit", false},
+	{"https::https://github.com/acme/kit", "github.com/acme/kit", false},
+	{"ssh+git://git@github.com/acme/kit", "github.com/acme/kit", false},
+	{"git@[github.com]:acme/kit", "github.com/acme/kit", false},
+	{"[git@github.com:22]:acme/kit", "github.com/acme/kit", false},
+	{"ssh://git@[github.com]:22/acme/kit", "github.com/acme/kit", false},
 	{"work:acme/kit", "work/acme/kit", true},
 
 	// Look-alikes stay apart.

@@ -43,8 +43,15 @@ _matched contains [$"source:{pattern}", $"its source {source}"] if {
 	some pattern in _patterns("source:")
 	some origin in lib.origins
 	some source in {origin.source, origin.marketplace}
-	lib.matches_source(lower(pattern), lower(source))
+	lib.matches_source(lower(pattern), lower(_unblanked(source, split(pattern, "/"))))
 }
+
+# An element that looked like a secret is blanked in the facts, so it may be the one that the pattern has there.
+_unblanked(source, wanted) := concat("/", [_element(element, wanted, i) | some i, element in split(source, "/")])
+
+_element(element, wanted, i) := wanted[i] if {
+	contains(element, "***")
+} else := element
 
 _patterns(kind) := {trim_prefix(match, kind) | some match in data.config.revoked; startswith(match, kind)}
 

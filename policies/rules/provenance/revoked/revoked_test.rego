@@ -48,3 +48,9 @@ test_a_skill_in_no_plugin_passes if _denials(fixture.clean, "plugin:*") == set()
 test_an_id_is_revoked if count(_denials(fixture.clean, "skill:li*")) == 1
 
 test_another_id_passes if _denials(fixture.clean, "skill:li") == set()
+
+test_a_blanked_element_may_be_the_revoked_one if {
+	blanked := fixture.from({"source": "github.com/evil/***", "assurance": "claimed"})
+	count(_denials(blanked, "source:github.com/evil/kit")) == 1
+	_denials(blanked, "source:github.com/other/kit") == set()
+}
