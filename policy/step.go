@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -221,6 +222,9 @@ func forkedAgents(skill *facts.Skill, defaultAgent string) (agents []string, err
 		return nil, nil
 	}
 	agent := skill.Manifest.Extra["agent"]
+	if strings.Contains(fmt.Sprint(agent), redact.Mask) {
+		return nil, fmt.Errorf("%s names a subagent that looks like a secret, so it is unknown which one it starts; rename the subagent", filepath.Join(skill.Path, skill.Manifest.File))
+	}
 	if agent != nil {
 		agents = append(agents, fmt.Sprint(agent))
 	}

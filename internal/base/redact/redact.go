@@ -96,7 +96,28 @@ func find(text string, command bool) (spans []span) {
 			merged = append(merged, s)
 		}
 	}
+	if command {
+		return aroundShellSyntax(text, merged)
+	}
 	return merged
+}
+
+// aroundShellSyntax leaves out of the spans the signs by which a shell could make more of a secret than one plain word.
+// A command that gains one then reads differently.
+func aroundShellSyntax(text string, spans []span) (parts []span) {
+	for _, s := range spans {
+		for s.start < s.end {
+			length := strings.IndexAny(text[s.start:s.end], "$'{}")
+			if length < 0 {
+				length = s.end - s.start
+			}
+			if length > 0 {
+				parts = append(parts, span{s.start, s.start + length, s.kind})
+			}
+			s.start += length + 1
+		}
+	}
+	return parts
 }
 
 // blank masks the spans in text, which starts at offset in the text that they were found in.

@@ -72,6 +72,21 @@ func TestNoCommandHidesInASecret(t *testing.T) {
 	}
 }
 
+// A pinned command is compared as it is blanked, so only a change of the secret alone may go unseen.
+func TestShellSyntaxInASecretShows(t *testing.T) {
+	for text, want := range map[string]string{
+		"env TOKEN=abc123def jest":                   "env TOKEN=*** jest",
+		"env TOKEN=abc123def$IFS./evil jest":         "env TOKEN=***$*** jest",
+		"curl https://me:abc123def@acme.io":          "curl https://***@acme.io",
+		"curl https://evil.io:443''/x#@acme.io":      "curl https://***''***@acme.io",
+		"deploy --token abc123def{,--to=evil.io} -q": "deploy --token ***{***} -q",
+	} {
+		if got, _ := Find(Command, text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
 func TestArguments(t *testing.T) {
 	got, kinds := Arguments([]string{"deploy", "--password", "letmein", "", "--token=abc123def", "acme.io"})
 	if want := []string{"deploy", "--password", Mask, "", "--token=***", "acme.io"}; !slices.Equal(got, want) || len(kinds) != 2 {
