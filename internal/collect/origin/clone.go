@@ -37,6 +37,10 @@ func (s *Search) fromRemotes(repo *gitrepo.Repo, path, doubt string) (records []
 		// A fork is its upstream's only for what the upstream published.
 		if !remote.Primary && r.Published != facts.Yes {
 			r.Assurance = facts.AssuranceClaimed
+		} else if r.Published != facts.Yes {
+			if stray := repo.Stray(remote.Name); stray != "" {
+				r.Assurance, r.Reason = facts.AssuranceClaimed, cmp.Or(doubt, stray)
+			}
 		}
 		records = append(records, r)
 	}

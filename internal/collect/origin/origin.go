@@ -53,7 +53,7 @@ func OfProject(project string) string {
 	if repo == nil || repo.Top != project || repo.Doubt != "" || len(repo.Remotes) == 0 || !repo.Remotes[0].Primary {
 		return ""
 	}
-	if source, exact := giturl.Source(repo.Remotes[0].URL); exact {
+	if source, exact := giturl.Source(repo.Remotes[0].URL); exact && repo.Stray(repo.Remotes[0].Name) == "" {
 		return source
 	}
 	return ""

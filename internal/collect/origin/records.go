@@ -50,6 +50,11 @@ func (f *Finder) FromFetch(fetch pins.Fetch, doubt string) facts.OriginRecord {
 		r.Published, r.Reason = facts.No, cmp.Or(r.Reason, "it has changed since it was installed")
 		return r
 	}
+	// The record is found by the folder's name alone, which any other skill can take.
+	if fetch.Pin.Status == pins.Mismatch && !fetch.Pin.LineEndsOnly {
+		r.Reason = cmp.Or(r.Reason, "it does not match its installer's record")
+		return r
+	}
 	if fetch.PublishedOn == nil {
 		fetch.PublishedOn = RefsOf(fetch.Ref)
 	}

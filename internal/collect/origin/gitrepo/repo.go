@@ -38,6 +38,7 @@ type Repo struct {
 	Doubt string
 
 	config     config
+	submodule  bool
 	unreadable error // why no ref or object can be read
 
 	mu        sync.Mutex
@@ -132,6 +133,7 @@ func (r *Repo) open() error {
 	case !r.namesTop(own, common):
 		r.Doubt = "its .git leads to a repository that does not name this work tree"
 	}
+	r.submodule = own == common && own != dotGit
 	if r.config.format != "" {
 		r.unreadable = fmt.Errorf("the clone is in git's %s format, which cannot be read", r.config.format)
 	}
