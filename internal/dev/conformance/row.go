@@ -1,6 +1,6 @@
 // Package conformance shows, in the real harnesses, which ways of loading a skill are gated.
 //
-// Each row runs in a network namespace that has only loopback, with its own home folder, project and /etc,
+// Each row runs in a network namespace that has only loopback, with its own home folder, project, /etc and /tmp,
 // against a scripted stand-in for the model. SKILLVISA_HARNESSES names the folder in which .ci/run installed
 // the harnesses. SKILLVISA may name a binary to try in place of a fresh build.
 //

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/json"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -88,6 +89,7 @@ func TestInside(t *testing.T) {
 	top := os.Getenv("TOP")
 	onlyLoopback(t)
 	privateEtc(t, filepath.Join(top, "etc"))
+	privateTmp(t, top, os.Getenv("INSTALLED"), filepath.Dir(os.Getenv("BINARY")))
 	harness, name, _ := strings.Cut(os.Getenv("ROW"), "/")
 	for _, h := range Harnesses {
 		for _, row := range h.Rows {
@@ -130,6 +132,22 @@ func privateEtc(t *testing.T, etc string) {
 		}
 	}
 	must(t, unix.Mount(etc, "/etc", "", unix.MS_BIND, ""))
+}
+
+// privateTmp empties /tmp but for some folders, since Codex keeps sockets there whatever TMPDIR says.
+func privateTmp(t *testing.T, keep ...string) {
+	handles := map[string]*os.File{}
+	for _, dir := range keep {
+		handle, err := os.Open(dir)
+		must(t, err)
+		defer handle.Close()
+		handles[dir] = handle
+	}
+	must(t, unix.Mount("tmpfs", "/tmp", "tmpfs", 0, ""))
+	for dir, handle := range handles {
+		must(t, os.MkdirAll(dir, 0o755))
+		must(t, unix.Mount(fmt.Sprint("/proc/self/fd/", handle.Fd()), dir, "", unix.MS_BIND|unix.MS_REC, ""))
+	}
 }
 
 func must(t *testing.T, err error) {

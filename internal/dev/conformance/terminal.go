@@ -1,6 +1,8 @@
 package conformance
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -8,8 +10,11 @@ import (
 
 // interact types a prompt into the interactive program, and returns all that the screen showed at each step.
 func (w *World) interact(command []string, prompt string, answers []Key) (shown string) {
+	// Each session has its own socket, since the last one's server may still be ending.
+	dir, err := os.MkdirTemp(w.top, "tmux")
+	w.must(err)
 	tmux := func(args ...string) string {
-		return w.Run(slices.Concat([]string{"tmux", "-f", "/dev/null", "-S", w.Path("../tmux")}, args)...)
+		return w.Run(slices.Concat([]string{"tmux", "-f", "/dev/null", "-S", filepath.Join(dir, "socket")}, args)...)
 	}
 	// The shell stays, so that the last screen of a program that ended can be read.
 	tmux(slices.Concat([]string{"new-session", "-d", "-x", "200", "-y", "60", "sh", "-c", `"$@"; echo PROGRAM_ENDED; exec sleep 600`, "sh"}, command)...)
