@@ -25,7 +25,10 @@ type Targets struct {
 // rootsFor lists the folders that a skill is installed to.
 func (t Targets) rootsFor(skill pack.Skill) ([]string, error) {
 	if t.To != "" {
-		return []string{t.Machine.Abs(t.To)}, nil
+		// A cloned repository chooses where its links lead, also on the way to a folder that the user names.
+		root := t.Machine.Abs(t.To)
+		_, err := atomicfile.Follow(filepath.Join(root, lock.ReceiptFile), t.Machine.Project)
+		return []string{root}, err
 	}
 	python, markdown := pack.IsSkillware(skill.Path), pack.IsAgentSkill(skill.Path)
 	var names []string
