@@ -19,6 +19,10 @@ type Report struct {
 	Summary Summary  `json:"summary"`
 	// Notices are remarks on the configuration, such as ignored settings and waivers about to expire.
 	Notices []string `json:"notices"`
+	// Projects lists every project that an audit of the whole machine covered.
+	Projects []string `json:"projects,omitempty"`
+	// Health is nil unless the whole machine was audited.
+	Health  *Health  `json:"health,omitempty"`
 	Results []Result `json:"results"`
 }
 
@@ -30,6 +34,17 @@ type Policy struct {
 	Mode    string   `json:"mode"`
 	Rules   []Rule   `json:"rules"`
 	Waivers []Waiver `json:"waivers"`
+	// Bundle is the pulled bundle of the highest layer that has one, or nil.
+	Bundle *Bundle `json:"bundle,omitempty"`
+}
+
+// Bundle identifies a pulled policy bundle.
+type Bundle struct {
+	Revision int64 `json:"revision"`
+	// Digest is the one that policy build printed.
+	Digest   string    `json:"digest"`
+	PulledAt time.Time `json:"pulled_at,omitzero"`
+	Expires  time.Time `json:"expires,omitzero"`
 }
 
 // Summary counts skills by verdict. Each is counted once.
