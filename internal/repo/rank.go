@@ -40,13 +40,17 @@ func (r *Repository) rank(entries []*Entry) (best []*Entry, reason string) {
 	return entries, entries[0].why() + reason
 }
 
-// outrankedBy compares commands of one toolchain. A Makefile can drive any toolchain, so it is also compared with their defaults and guesses.
+// outrankedBy compares commands of one toolchain. A wrapper can drive any toolchain, so it is also compared with their defaults and guesses.
 func (e *Entry) outrankedBy(rival *Entry) bool {
 	if rival.Origin.Rank >= e.Origin.Rank {
 		return false
 	}
-	involvesMake := e.Source == discover.SourceMake || rival.Source == discover.SourceMake
-	return e.Origin.Family == rival.Origin.Family || involvesMake && e.Origin.Rank >= discover.RankConvention
+	return e.Origin.Family == rival.Origin.Family || (e.wraps() || rival.wraps()) && e.Origin.Rank >= discover.RankConvention
+}
+
+// wraps reports whether the command comes from a Makefile, a Taskfile or a justfile.
+func (e *Entry) wraps() bool {
+	return e.Source == discover.SourceMake || e.Origin.Family == "task" || e.Origin.Family == "just"
 }
 
 func (e *Entry) runBy(rival *Entry) bool {
@@ -57,7 +61,7 @@ func (e *Entry) runBy(rival *Entry) bool {
 func (r *Repository) preferredByCI(entry *Entry, rivals []*Entry) bool {
 	toolchains := map[string]bool{}
 	for _, rival := range rivals {
-		if rival.Source != discover.SourceMake {
+		if !rival.wraps() {
 			toolchains[rival.Origin.Family] = true
 		}
 	}

@@ -25,6 +25,7 @@ type Survey struct {
 	pythons   map[string]*tomlFile
 	crates    map[string]*tomlFile
 	makefiles map[string]*makeProject
+	books     map[string]*recipeBook
 }
 
 // Component is a folder that holds a manifest.
@@ -60,7 +61,7 @@ func Read(root string) (*Survey, error) {
 		Components: []*Component{}, Commands: []*Command{}, Unconvertible: []Unconvertible{},
 		Problems: append([]facts.Problem{}, files.problems...),
 		tree:     files, byPath: map[string]*Component{}, packages: map[string]*nodePackage{}, pythons: map[string]*tomlFile{},
-		crates: map[string]*tomlFile{}, makefiles: map[string]*makeProject{},
+		crates: map[string]*tomlFile{}, makefiles: map[string]*makeProject{}, books: map[string]*recipeBook{},
 	}
 	// Folders come parents first, so a workspace is known before its members.
 	for _, dir := range files.folders {
@@ -72,6 +73,7 @@ func Read(root string) (*Survey, error) {
 	// Make targets and workflow steps are classed by what they run, so the manifests that they may call are read first.
 	for _, dir := range files.folders {
 		s.readMake(dir)
+		s.readRecipes(dir)
 	}
 	s.readWorkflows()
 

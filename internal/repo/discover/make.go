@@ -108,19 +108,19 @@ func (s *Survey) readMake(dir string) {
 	file := s.tree.makefile(dir)
 	s.register(file, "", "", "make")
 	for _, target := range slices.Sorted(maps.Keys(s.loadMake(dir, file).rules)) {
-		if capability, rank, known := s.targetCapability(dir, target); known {
+		if capability, rank, known := s.targetCapability("make", dir, target); known {
 			s.offer(Origin{"make", rank, path.Base(file) + " has a target named " + target, SourceMake}, dir, capability, []string{"make", target})
 		}
 	}
 }
 
 // targetCapability goes by a target's name and, for names that mean different things in different projects, by what it runs.
-func (s *Survey) targetCapability(dir, target string) (capability string, rank int, known bool) {
-	if !oneOf(target, "all check install setup bootstrap init") {
+func (s *Survey) targetCapability(program, dir, target string) (capability string, rank int, known bool) {
+	if !oneOf(target, "all check install setup bootstrap init sync") {
 		return byName(target)
 	}
 	t := s.newTracer()
-	t.call(place{dir: dir}, []string{"make", target})
+	t.call(place{dir: dir}, []string{program, target})
 	runs := func(capability string) bool { return slices.Contains(t.capabilities, capability) }
 	switch {
 	case target == "all":

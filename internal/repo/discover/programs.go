@@ -178,7 +178,7 @@ func capabilityOf(words []string) string {
 		return TestAll
 	case startsWith(words, "go vet, golangci-lint run, staticcheck, cargo clippy, ruff check, flake8, pylint, pre-commit run, eslint, oxlint, biome lint, biome check, biome ci"):
 		return Lint
-	case startsWith(words, "cargo check, mypy, pyright, ty check"), startsWith(words, "tsc, vue-tsc") && hasAny(words, "--noEmit"):
+	case startsWith(words, "cargo check, mypy, pyright, basedpyright, ty check"), startsWith(words, "tsc, vue-tsc") && hasAny(words, "--noEmit"):
 		return Typecheck
 	case startsWith(words, "go build, cargo build, uv build, poetry build, pdm build, hatch build, build, tsc, vite build"):
 		return Build

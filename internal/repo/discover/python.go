@@ -115,7 +115,7 @@ func (p *pythonProject) offerTests() {
 		}
 		return
 	}
-	if p.offerTool(TestAll, "tox", "tox.ini tox.toml") || p.offerTool(TestAll, "nox", "noxfile.py") || tests == "" {
+	if p.offerTool(TestAll, "tox", "tox.ini tox.toml") || p.offerTool(TestAll, "nox", "noxfile.py") || !p.survey.tree.holdsTests(tests) {
 		return
 	}
 	vector := strings.Fields("python -m unittest discover -s " + path.Base(tests))
@@ -138,7 +138,10 @@ func (p *pythonProject) offerCheckers() {
 	} else {
 		p.offerTool(Typecheck, "mypy", "mypy.ini .mypy.ini", ".")
 	}
-	p.offerTool(Typecheck, "pyright", "pyrightconfig.json")
+	// basedpyright also reads Pyright's settings.
+	if !p.offerTool(Typecheck, "basedpyright", "") {
+		p.offerTool(Typecheck, "pyright", "pyrightconfig.json")
+	}
 	p.offerTool(Typecheck, "ty", "ty.toml", "check")
 }
 

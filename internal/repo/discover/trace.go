@@ -97,7 +97,7 @@ func identity(dir string, words []string) string {
 		dir = path.Join(dir, call.dir)
 	case wrapped(words) != nil:
 		return identity(dir, wrapped(words))
-	case oneOf(program, "go cargo uv poetry pdm pip poe task"):
+	case oneOf(program, "go cargo uv poetry pdm pip poe task just"):
 		what = append([]string{program}, operands(words)...)
 		what = what[:min(2, len(what))]
 	default:
@@ -167,6 +167,8 @@ func (t *tracer) call(at place, words []string) {
 		t.scriptRunner(at, words, true)
 	case oneOf(program, "make gmake"):
 		t.make(at, words)
+	case oneOf(program, "task just"):
+		t.recipes(at, words)
 	case oneOf(program, shells+" source .") && len(operands(words)) > 0:
 		t.scriptFile(at, operands(words)[0], true)
 	case strings.Contains(words[0], "/"):

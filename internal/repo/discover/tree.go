@@ -11,6 +11,8 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/collect/origin/gitrepo"
 	"github.com/skillvisa/skillvisa/internal/repo/repopath"
 )
 
@@ -20,7 +22,9 @@ const (
 	maxDepth     = 64
 )
 
-const manifestNames = "package.json pnpm-workspace.yaml go.mod pyproject.toml Cargo.toml " + makefileNames
+const lockNames = "uv.lock poetry.lock pdm.lock Cargo.lock package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb"
+
+const manifestNames = "package.json pnpm-workspace.yaml go.mod pyproject.toml Cargo.toml " + makefileNames + " " + taskfileNames + " " + justfileNames
 
 // tree lists the part of a repository that is its own source, which is the same on every checkout.
 type tree struct {
@@ -31,6 +35,7 @@ type tree struct {
 	names    map[string][]string
 	ignored  map[string]bool
 	problems []facts.Problem
+	repos    gitrepo.Cache
 }
 
 // foreign reports whether a folder of this name holds installed or generated files.
@@ -43,12 +48,13 @@ func foreign(name string) bool {
 func SetAside(dir string) bool {
 	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
 		return name[0] == '.' || foreign(name) ||
-			oneOf(name, "testdata test-data test_data fixtures fixture __fixtures__ __tests__ vendor third_party third-party")
+			oneOf(name, "testdata test-data test_data sample-data sample_data test-fixtures test_fixtures fixtures fixture __fixtures__ __tests__ vendor third_party third-party")
 	})
 }
 
 func walk(root string) (*tree, error) {
 	t := &tree{root: root, names: map[string][]string{}, ignored: map[string]bool{}}
+	defer t.repos.Close()
 	return t, t.enter(".", nil, 0)
 }
 
@@ -81,7 +87,7 @@ func (t *tree) enter(dir string, ignores ignoreRules, depth int) error {
 		if _, err := repopath.Clean(name); err != nil || foreign(entry.Name()) {
 			continue
 		}
-		if ignores.match(name, entry.IsDir()) {
+		if ignores.match(name, entry.IsDir()) && !t.committedAnyway(name) {
 			t.ignored[name] = !entry.IsDir()
 			continue
 		}
@@ -95,6 +101,23 @@ func (t *tree) enter(dir string, ignores ignoreRules, depth int) error {
 		}
 	}
 	return nil
+}
+
+// committedAnyway reports whether an ignored name is a lock file or a manifest that every checkout has all the same.
+func (t *tree) committedAnyway(name string) bool {
+	if !oneOf(path.Base(name), lockNames+" "+manifestNames) {
+		return false
+	}
+	root := workdir.Real(t.root)
+	repo := t.repos.Enclosing(root)
+	return repo != nil && repo.Tracks(filepath.Join(root, filepath.FromSlash(name)))
+}
+
+// holdsTests reports whether unittest could find a test below a folder, which may hold only sample data.
+func (t *tree) holdsTests(dir string) bool {
+	return dir != "" && slices.ContainsFunc(t.names[dir], func(name string) bool {
+		return strings.HasPrefix(name, "test") && path.Ext(name) == ".py" || !SetAside(name) && t.holdsTests(path.Join(dir, name))
+	})
 }
 
 func (t *tree) has(name string) bool {
