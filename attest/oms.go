@@ -44,14 +44,17 @@ type manifest struct {
 
 // SkillStatement lists a skill's files as OMS asks. name is the name of its folder. The signature
 // file is left out, and so are .git, .github, .gitattributes and .gitignore at the top, and Finder's
-// .DS_Store files. Links and cached bytecode are refused.
+// .DS_Store files. A link to one of its files is listed with that file's hash. Other links and cached bytecode are refused.
 func SkillStatement(name string, listing *lock.Listing) (Statement, error) {
 	if len(listing.Gaps) > 0 {
 		return Statement{}, fmt.Errorf("%q %s", gapPath(listing.Gaps[0]), listing.Gaps[0].Message)
 	}
-	if len(listing.Links) > 0 {
-		link := listing.Links[0]
-		return Statement{}, fmt.Errorf("%q is a %s, and only regular files can be signed: replace or remove it", link.Path, link.Kind)
+	linked, files := linkedHashes(listing), slices.Clone(listing.Files)
+	for _, link := range listing.Links {
+		if linked[link.Path] == "" {
+			return Statement{}, fmt.Errorf("%q is a %s, and only regular files and links to the skill's own files can be signed: replace or remove it", link.Path, link.Kind)
+		}
+		files = append(files, lock.File{Path: link.Path, SHA256: linked[link.Path]})
 	}
 	ignored := append(slices.Clone(alwaysIgnored), SignatureFile)
 	// Other verifiers count every file that is neither listed nor ignored as a change.
@@ -65,7 +68,7 @@ func SkillStatement(name string, listing *lock.Listing) (Statement, error) {
 			ignored = append(ignored, unpinned)
 		}
 	}
-	files := slices.DeleteFunc(slices.Clone(listing.Files), func(file lock.File) bool { return under(ignored, file.Path) })
+	files = slices.DeleteFunc(files, func(file lock.File) bool { return under(ignored, file.Path) })
 	if len(files) == 0 {
 		return Statement{}, errors.New("there are no files to sign")
 	}
@@ -85,7 +88,7 @@ func SkillStatement(name string, listing *lock.Listing) (Statement, error) {
 	}
 	predicate, err := json.Marshal(map[string]any{
 		"resources":     resources,
-		"serialization": map[string]any{"method": "files", "hash_type": "sha256", "allow_symlinks": false, "ignore_paths": ignored},
+		"serialization": map[string]any{"method": "files", "hash_type": "sha256", "allow_symlinks": len(linked) > 0, "ignore_paths": ignored},
 	})
 	return Statement{
 		Subjects:      []Subject{{Name: name, Digest: map[string]string{"sha256": hex.EncodeToString(subject.Sum(nil))}}},

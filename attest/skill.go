@@ -41,7 +41,7 @@ func UnsignedContentDigest(listing *lock.Listing) string {
 }
 
 func contentDigest(listing *lock.Listing, ignored []string) string {
-	return listing.Digest(append([]string{SignatureFile}, ignored...)...)
+	return listing.Copied().Digest(append([]string{SignatureFile}, ignored...)...)
 }
 
 // VerifySkill checks an OMS signature, and compares the files that it lists with the listing.
@@ -160,7 +160,10 @@ func linkedHashes(listing *lock.Listing) map[string]string {
 		if link.Kind != "symlink" {
 			continue
 		}
-		targets[link.Path] = ""
+		if targets[link.Path] = ""; link.Leads == lock.LeadsPinned {
+			delete(files, link.Path)
+			continue
+		}
 		// In a/../b, a may be a link itself, so only a clean target means what it says.
 		if target := strings.TrimPrefix(filepath.ToSlash(link.Target), "./"); target == path.Clean(target) && !path.IsAbs(target) {
 			targets[link.Path] = path.Join(path.Dir(link.Path), target)

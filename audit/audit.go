@@ -98,14 +98,7 @@ func (a *Auditor) ResolveID(ctx context.Context, id string) ([]*facts.Skill, err
 // AsInstalled returns the facts of the skill at source with its own tier, but with the ids that it
 // would have, and the skills that it would hide, if it were the folder destination.
 func (a *Auditor) AsInstalled(ctx context.Context, source, destination string) (*facts.Skill, error) {
-	skills, err := a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) {
-		skill, err := m.AsInstalled(source, destination)
-		return []*harness.Skill{skill}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return skills[0], nil
+	return a.AsInstalledFrom(ctx, source, source, destination)
 }
 
 func (a *Auditor) machine() (*harness.Machine, error) {

@@ -56,7 +56,7 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 	toRead, documents := withRivals(found)
 	var done atomic.Int64
 	err = parallel.ForEachErr(len(toRead), func(i int) error {
-		read(documents[toRead[i]], toRead[i], starts)
+		read(machine, documents[toRead[i]], toRead[i], starts)
 		if a.options.Progress != nil {
 			a.options.Progress(int(done.Add(1)), len(toRead))
 		}
@@ -92,7 +92,7 @@ func withRivals(found []*harness.Skill) ([]*harness.Skill, map[*harness.Skill]*f
 	return all, documents
 }
 
-func read(skill *facts.Skill, found *harness.Skill, starts []source) {
+func read(machine *harness.Machine, skill *facts.Skill, found *harness.Skill, starts []source) {
 	*skill = facts.Skill{
 		Schema: facts.Schema, ID: found.ID, Aliases: found.Aliases, Path: found.Path, Harnesses: found.Harnesses,
 		Tier: found.Tier, Root: found.Root, Origin: facts.NoOrigin(), Problems: found.Problems, Digest: new(lock.Listing).Digest(),
@@ -116,7 +116,7 @@ func read(skill *facts.Skill, found *harness.Skill, starts []source) {
 	for i, start := range starts {
 		collectors[i] = start(skill, found)
 	}
-	listing := lock.Read(found.Path, func(file lock.File, content []byte) {
+	listing := lock.ReadWithin(found.Path, func() lock.Reach { return reach(machine, found) }, func(file lock.File, content []byte) {
 		for _, c := range collectors {
 			c.see(file, content)
 		}

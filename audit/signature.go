@@ -33,9 +33,10 @@ func (c *signatureCollector) see(file lock.File, content []byte) {
 }
 
 func (c *signatureCollector) finish(skill *facts.Skill, listing *lock.Listing) {
-	if !c.signed {
+	isLink := slices.ContainsFunc(listing.Links, func(link lock.Link) bool { return link.Path == attest.SignatureFile })
+	if !c.signed || isLink {
 		skill.ContentDigest = attest.UnsignedContentDigest(listing)
-		if slices.ContainsFunc(listing.Links, func(link lock.Link) bool { return link.Path == attest.SignatureFile }) {
+		if isLink {
 			skill.Signatures = []facts.Signature{{File: attest.SignatureFile, Status: attest.Invalid, Reason: "it is not a regular file"}}
 		}
 		return

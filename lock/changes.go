@@ -1,8 +1,6 @@
 package lock
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -34,8 +32,8 @@ func (l *Listing) Hashes() map[string]string {
 		hashes[file.Path] = file.SHA256
 	}
 	for _, link := range l.Links {
-		target := sha256.Sum256([]byte(link.Target))
-		hashes[link.Path] = link.Kind + ":" + hex.EncodeToString(target[:])
+		hash, path := link.line()
+		hashes[path] = hash
 	}
 	return hashes
 }

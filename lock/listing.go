@@ -8,6 +8,7 @@
 // sorted by path in UTF-16 code units, as skillbelt computes it. A link or
 // special file adds a line that starts with its kind and a colon, which no
 // file's line can: "symlink:<hex SHA-256 of the target text>  <path>\n".
+// The files behind a link that was followed are listed under its path, and its own line ends in "/.".
 package lock
 
 import (
@@ -27,13 +28,6 @@ type File struct {
 	Executable bool   `json:"executable"`
 }
 
-// Link is a symbolic link or special file. It is never followed or opened.
-type Link struct {
-	Path   string `json:"path"`
-	Kind   string `json:"kind"` // symlink, pipe, socket, device or other
-	Target string `json:"target"`
-}
-
 // Gap is a part of a skill that could not be read.
 type Gap struct {
 	Code    string // unreadable, limit or bad_name
@@ -46,6 +40,8 @@ type Gap struct {
 type Listing struct {
 	Files []File
 	Links []Link
+	// Hops are the further links, by their real paths, that were passed in following those.
+	Hops []Link
 	// Unpinned names what appears by mere use and so stays out of the digest:
 	// the top-level .git, Finder's .DS_Store, and *.pyc in __pycache__.
 	Unpinned []string
@@ -60,8 +56,8 @@ func (l *Listing) Digest(exclude ...string) string {
 		lines = append(lines, line{file.SHA256, file.Path})
 	}
 	for _, link := range l.Links {
-		target := sha256.Sum256([]byte(link.Target))
-		lines = append(lines, line{link.Kind + ":" + hex.EncodeToString(target[:]), link.Path})
+		hash, path := link.line()
+		lines = append(lines, line{hash, path})
 	}
 	slices.SortFunc(lines, func(a, b line) int { return comparePaths(a.path, b.path) })
 

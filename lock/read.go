@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -31,17 +30,26 @@ const (
 var (
 	finderMagic = []byte("\x00\x00\x00\x01Bud1")
 	errChanged  = errors.New("it changed while being read")
+	errUnlisted = errors.New("it leads to a file that is not listed under that name")
+	errPrivate  = errors.New("it is history or a credential, which no link may draw in")
 	buffers     = sync.Pool{New: func() any { return new([]byte) }}
 )
 
 // Read lists and hashes the skill at path, a folder or a single file, reading each file once.
 //
 // visit, if not nil, gets each covered file with the very bytes that were hashed. They are valid
-// only during the call, and are just the first 16 MiB of a larger file.
+// only during the call, and are just the first 16 MiB of a larger file. It gets a file
+// again under the name of each link that leads to it. No link is followed out of the skill.
 //
 // Whatever cannot be read, and passing 20,000 files, 1 GiB or 64 levels, becomes a Gap.
 func Read(path string, visit func(File, []byte)) *Listing {
-	r := reader{listing: &Listing{}, visit: visit, buffer: buffers.Get().(*[]byte)}
+	return ReadWithin(path, func() Reach { return Reach{} }, visit)
+}
+
+// ReadWithin is Read, and also lists what the skill's links lead to within a reach, under the same limits.
+// It asks for the reach only if there is a link.
+func ReadWithin(path string, reach func() Reach, visit func(File, []byte)) *Listing {
+	r := reader{listing: &Listing{}, top: path, findReach: reach, visit: visit, buffer: buffers.Get().(*[]byte)}
 	defer buffers.Put(r.buffer)
 
 	top, single := path, ""
@@ -62,6 +70,14 @@ func Read(path string, visit func(File, []byte)) *Listing {
 	slices.SortFunc(r.listing.Files, func(a, b File) int { return comparePaths(a.Path, b.Path) })
 	slices.SortFunc(r.listing.Links, func(a, b Link) int { return comparePaths(a.Path, b.Path) })
 	slices.SortFunc(r.listing.Unpinned, comparePaths)
+	for _, a := range r.aliases {
+		if len(r.listing.Gaps) > 0 {
+			break
+		}
+		if err := r.visitAlias(a); err != nil {
+			r.unreadable(a.name, err)
+		}
+	}
 	return r.listing
 }
 
@@ -70,9 +86,16 @@ type reader struct {
 	visit   func(File, []byte)
 	buffer  *[]byte
 
-	files, entries int
-	bytes          int64
-	stopped        bool
+	// top becomes a real path, and reach and branches are set, at the first link.
+	top       string
+	findReach func() Reach
+	reach     Reach
+	branches  []branch
+	aliases   []alias
+
+	files, entries, steps int
+	bytes                 int64
+	stopped               bool
 }
 
 func (r *reader) unreadable(name string, err error) {
@@ -120,9 +143,11 @@ func (r *reader) entry(dir *safefs.Dir, entry safefs.Entry, parent string, depth
 		r.listing.Gaps = append(r.listing.Gaps, Gap{"bad_name", strings.ToValidUTF8(name, "\uFFFD"),
 			fmt.Sprintf("has a newline or invalid UTF-8 in its name (%+q)", entry.Name)})
 	case !entry.Type.IsDir() && !entry.Type.IsRegular():
-		r.link(dir, entry, name)
-	case name == ".git", entry.Type.IsRegular() && path.Base(parent) == "__pycache__" && path.Ext(name) == ".pyc":
+		r.link(dir, entry, name, depth)
+	case name == ".git", len(r.branches) > 1 && entry.Name == ".git", entry.Type.IsRegular() && path.Base(parent) == "__pycache__" && path.Ext(name) == ".pyc":
 		r.listing.Unpinned = append(r.listing.Unpinned, name)
+	case len(r.branches) > 1 && isPrivate(entry.Name):
+		r.unreadable(name, errPrivate)
 	case entry.Type.IsRegular():
 		if err := r.file(dir, entry.Name, name); err != nil {
 			r.unreadable(name, err)
@@ -138,25 +163,6 @@ func (r *reader) entry(dir *safefs.Dir, entry safefs.Entry, parent string, depth
 		defer child.Close()
 		r.folder(child, name, depth+1)
 	}
-}
-
-func (r *reader) link(dir *safefs.Dir, entry safefs.Entry, name string) {
-	link := Link{Path: name, Kind: "other"}
-	switch {
-	case entry.Type&fs.ModeSymlink != 0:
-		target, err := dir.Readlink(entry.Name)
-		if err != nil {
-			r.unreadable(name, err)
-		}
-		link.Kind, link.Target = "symlink", target
-	case entry.Type&fs.ModeNamedPipe != 0:
-		link.Kind = "pipe"
-	case entry.Type&fs.ModeSocket != 0:
-		link.Kind = "socket"
-	case entry.Type&fs.ModeDevice != 0:
-		link.Kind = "device"
-	}
-	r.listing.Links = append(r.listing.Links, link)
 }
 
 func (r *reader) file(dir *safefs.Dir, base, name string) error {

@@ -86,11 +86,11 @@ func TestAnyChangeToACoveredFileChangesTheDigest(t *testing.T) {
 func TestLinksAreListedAndPinnedButNotFollowed(t *testing.T) {
 	outside := testkit.Tree(t, map[string]string{"secret": "s"})
 	digests := map[string]bool{digestOf(t, map[string]string{"l": outside}): true}
-	for _, target := range []string{outside, filepath.Join(outside, "secret"), "l"} {
+	for target, leads := range map[string]string{outside: lock.LeadsOutside, filepath.Join(outside, "secret"): lock.LeadsOutside, "l": lock.LeadsNowhere} {
 		dir := testkit.Tree(t, nil)
 		testkit.Link(t, dir, "l", target)
 		listing := lock.Read(dir, func(f lock.File, _ []byte) { t.Errorf("read %s", f.Path) })
-		if want := []lock.Link{{Path: "l", Kind: "symlink", Target: target}}; !slices.Equal(listing.Links, want) {
+		if want := []lock.Link{{Path: "l", Kind: "symlink", Target: target, Leads: leads}}; !slices.Equal(listing.Links, want) {
 			t.Errorf("links = %v, want %v", listing.Links, want)
 		}
 		digests[listing.Digest()] = true

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ import (
 // Install asks whether the skill in the folder Source may become the folder Destination.
 type Install struct {
 	Source, Destination string
+	// Pack is the folder that the links in Source may lead into. It defaults to Source.
+	Pack string
 	// Receipt says where the caller fetched Source from, if that was a git repository.
 	Receipt lock.Receipt
 	// Harness is the one that the skill is meant for, if the user named one.
@@ -37,7 +40,7 @@ func (g *Gate) CheckInstall(ctx context.Context, installs ...Install) ([]*decisi
 	err = parallel.ForEachErr(len(installs), func(i int) (err error) {
 		destination := g.config.Abs(installs[i].Destination)
 		destinations[i] = filepath.Join(workdir.Real(filepath.Dir(destination)), filepath.Base(destination))
-		skills[i], err = g.auditor.AsInstalled(ctx, installs[i].Source, destination)
+		skills[i], err = g.auditor.AsInstalledFrom(ctx, cmp.Or(installs[i].Pack, installs[i].Source), installs[i].Source, destination)
 		return err
 	})
 	if err != nil {

@@ -88,13 +88,21 @@ func (s *Search) See(file lock.File, content []byte) {
 // Finish returns the origin.
 func (s *Search) Finish(skill *facts.Skill, listing *lock.Listing, fetches []pins.Fetch) facts.Origin {
 	if s.content != nil {
-		s.content.Finish(listing)
+		s.content.FinishAt(s.path, listing)
 	}
 	records := s.fromPlugin()
 	for _, fetch := range fetches {
 		records = append(records, s.FromFetch(fetch, s.doubtAbout(fetch)))
 	}
-	return s.Best(slices.Concat(records, s.fromClone(), s.fromSignatures(skill.Signatures))...)
+	records = slices.Concat(records, s.fromClone(), s.fromSignatures(skill.Signatures))
+	followed := len(listing.Copied().Links) < len(listing.Links)
+	for i, r := range records {
+		// The skills CLI's hash passes over links, and a signature over what they draw in.
+		if r.Published == facts.Yes && (r.Via == "skills-cli" && len(listing.Links) > 0 || r.Via == "signature" && followed) {
+			records[i].Published, records[i].PublishedOn, records[i].Reason = facts.No, nil, "its record does not cover its links"
+		}
+	}
+	return s.Best(records...)
 }
 
 // Best puts first the record that says most for the skill.

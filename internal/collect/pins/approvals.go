@@ -17,6 +17,9 @@ func indexApprovals(approvals []lock.Approval) *approvalIndex {
 		approval := &approvals[i]
 		index.byDigest[approval.Digest] = append(index.byDigest[approval.Digest], approval)
 		index.byID[approval.ID] = append(index.byID[approval.ID], approval)
+		if copied, ok := approval.OfCopy(); ok {
+			index.byDigest[copied.Digest] = append(index.byDigest[copied.Digest], &copied)
+		}
 	}
 	return index
 }

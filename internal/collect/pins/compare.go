@@ -100,6 +100,9 @@ func (t *tree) compareFiles(pin facts.Pin, recorded, present map[string]string) 
 	if len(changes.Added)+len(changes.Renamed)+len(changes.Removed) == 0 && !slices.ContainsFunc(changes.Changed, reworded) {
 		pin.LineEndsOnly = true
 		pin.Detail = lineEndsDetail + " (" + pin.Detail + ")"
+		if pin.Source == sourceAPM || pin.Source == sourceWheel {
+			pin.Caveat = "git converts line ends on some machines and not on others"
+		}
 	}
 	return pin
 }

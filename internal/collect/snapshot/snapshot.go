@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
@@ -19,7 +20,8 @@ import (
 // ErrChanged reports a file that is no longer the one that was judged.
 var ErrChanged = errors.New("it changed after it was judged")
 
-// Copy writes the skill's listed files into dir, hashing each on the way. Links and unpinned files are left behind.
+// Copy writes the skill's listed files into dir, hashing each on the way. What was pinned behind a link takes
+// its place, and links that stay inside are kept. Other links and unpinned files are left behind.
 // After an error, dir holds bytes that nobody judged and must be removed.
 func Copy(skill *facts.Skill, dir string) error {
 	top := skill.Path
@@ -31,20 +33,27 @@ func Copy(skill *facts.Skill, dir string) error {
 		return fmt.Errorf("cannot copy %s: %w", skill.Path, safefs.Cause(err))
 	}
 	defer source.Close()
+	listing := &lock.Listing{Files: skill.Files, Links: skill.Symlinks}
+	open := func(name string) (*safefs.File, error) {
+		if link, ok := listing.Behind(name); ok {
+			return safefs.OpenFile(filepath.Join(link.Resolved, strings.TrimPrefix(name, link.Path)))
+		}
+		return source.Open(name)
+	}
 	for _, file := range skill.Files {
-		if err := copyFile(source, file, dir); err != nil {
+		if err := copyFile(open, file, dir); err != nil {
 			return fmt.Errorf("cannot copy %s: %w", filepath.Join(top, file.Path), safefs.Cause(err))
 		}
 	}
-	return nil
+	return copyLinks(listing, dir)
 }
 
-func copyFile(source *safefs.Dir, file lock.File, dir string) error {
+func copyFile(open func(string) (*safefs.File, error), file lock.File, dir string) error {
 	name := filepath.FromSlash(file.Path)
 	if !filepath.IsLocal(name) {
 		return errors.New("its name is not valid on this system")
 	}
-	in, err := source.Open(file.Path)
+	in, err := open(file.Path)
 	if err != nil {
 		return fmt.Errorf("%w: %s", ErrChanged, safefs.Cause(err).Error())
 	}

@@ -22,6 +22,8 @@ type Skill struct {
 	Harnesses []facts.Harness
 	// Plugin is nil for a skill in none.
 	Plugin *Plugin
+	// Pack is the real folder that the skill is being installed from, if it is.
+	Pack string
 	// Single is true for a skill that is one file.
 	Single bool
 	// Hides and HiddenBy list the skills with the same id, whatever their content.

@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
 // ErrLink marks the refusal of a link, as against a failure to read.
-var ErrLink = errors.New("links and special files cannot be pinned")
+var ErrLink = errors.New("links and special files cannot be pinned, except a link in a skill to something in the pack")
 
 // Lock is a pack's lock as it should be, beside what its file holds.
 type Lock struct {
@@ -37,24 +38,29 @@ func NewLock(dir string) (*Lock, error) {
 	}
 	var refusals []error
 	for _, skill := range skills {
-		digest, err := digestOf(skill)
+		digest, err := digestOf(dir, skill)
 		refusals = append(refusals, err)
 		fresh.Digests[skill.ID] = digest
 	}
 	return fresh, errors.Join(refusals...)
 }
 
-func digestOf(skill Skill) (string, error) {
+func digestOf(dir string, skill Skill) (string, error) {
 	if skill.Link {
 		return "", LinkError(skill.Path)
 	}
 	if err := lock.CheckID(skill.ID); err != nil {
 		return "", fmt.Errorf("%s: %w; rename the folder", skill.Path, err)
 	}
-	listing := lock.Read(skill.Path, nil)
+	listing := lock.ReadWithin(skill.Path, func() lock.Reach {
+		top, _ := filepath.Abs(dir) // Without it, nothing is reached.
+		return lock.Reach{Folders: []string{workdir.Real(top)}}
+	}, nil)
 	refusals := []error{Incomplete(skill.Path, listing)}
 	for _, link := range listing.Links {
-		refusals = append(refusals, LinkError(filepath.Join(skill.Path, link.Path)))
+		if !link.Copyable() {
+			refusals = append(refusals, LinkError(filepath.Join(skill.Path, link.Path)))
+		}
 	}
 	return listing.Digest(), errors.Join(refusals...)
 }

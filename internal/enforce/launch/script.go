@@ -66,7 +66,8 @@ func (s *Script) file() (string, error) {
 }
 
 func (s *Script) has(name string) bool {
-	return slices.ContainsFunc(s.Skill.Files, func(file lock.File) bool { return file.Path == name })
+	_, listed := (&lock.Listing{Files: s.Skill.Files, Links: s.Skill.Symlinks}).File(name)
+	return listed
 }
 
 func (s *Script) choices() string {
@@ -97,9 +98,9 @@ func PrepareScript(script Script) (*Prepared, error) {
 		return nil, err
 	}
 	// The skill is a pointer that the caller could change later, so what was copied is noted now.
-	source, files := skill.Path, slices.Clone(skill.Files)
+	source, files, links := skill.Path, slices.Clone(skill.Files), slices.Clone(skill.Symlinks)
 	p := &Prepared{access: &access, ofSkill: true, file: file, isSubject: func(judged decision.Input) bool {
-		return judged.Skill != nil && judged.Skill.Path == source && slices.Equal(judged.Skill.Files, files)
+		return judged.Skill != nil && judged.Skill.Path == source && slices.Equal(judged.Skill.Files, files) && slices.Equal(judged.Skill.Symlinks, links)
 	}}
 	return p.prepare(func() (sandbox.Spec, error) { return p.scriptSpec(&script, file) })
 }

@@ -77,7 +77,7 @@ func NewPlan(ctx context.Context, gate *policy.Gate, source *Source, skills []pa
 			step := &Step{ID: request.ID, Path: Copy{root, request.ID}.Path(), Status: Held, Commit: request.Receipt.Commit, request: request}
 			plan.Steps = append(plan.Steps, step)
 			installs = append(installs, policy.Install{
-				Source: skill.Path, Destination: step.Path, Receipt: request.Receipt, Harness: options.Targets.Harness,
+				Pack: source.dir, Source: skill.Path, Destination: step.Path, Receipt: request.Receipt, Harness: options.Targets.Harness,
 				Prepare: func(skill *facts.Skill) (string, error) { return plan.prepare(ctx, step, skill) },
 			})
 		}
@@ -99,8 +99,9 @@ func (p *Plan) prepare(ctx context.Context, step *Step, skill *facts.Skill) (con
 	for _, winner := range skill.Shadowing.ShadowedBy {
 		p.Notices = append(p.Notices, fmt.Sprintf("%s may load %s in place of %s", winner.Harness, winner.Path, step.Path))
 	}
-	step.request.Files = skill.Files
-	step.request.Receipt.Digest, step.request.Receipt.Files = skill.Digest, (&lock.Listing{Files: skill.Files}).Hashes()
+	copied := (&lock.Listing{Files: skill.Files, Links: skill.Symlinks}).Copied()
+	step.request.Files, step.request.Links = copied.Files, copied.Links
+	step.request.Receipt.Digest, step.request.Receipt.Files = copied.Digest(), copied.Hashes()
 	if o := skill.Origin; o.Via == "git" && o.Assurance == facts.AssuranceRecorded && o.Published == facts.Yes {
 		step.request.Receipt.Published = &lock.Publication{Source: o.Source, Commit: o.Commit, Path: o.Path, On: o.PublishedOn}
 	}

@@ -61,11 +61,14 @@ func isDigestOf(text, digest string) bool {
 func Select(approvals []lock.Approval, names []string) []lock.Approval {
 	for _, name := range names {
 		if pack.IsSkill(name) {
-			names = append(slices.Clip(names), lock.Read(name, nil).Digest())
+			names = append(slices.Clip(names), pack.Read(name, nil).Digest())
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(approvals), func(approval lock.Approval) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return name == approval.ID || isDigestOf(name, approval.Digest) })
+		copied, _ := approval.OfCopy()
+		return !slices.ContainsFunc(names, func(name string) bool {
+			return name == approval.ID || isDigestOf(name, approval.Digest) || isDigestOf(name, copied.Digest)
+		})
 	})
 }
 

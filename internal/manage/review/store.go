@@ -44,7 +44,7 @@ func (s Store) Keep(skill *facts.Skill) error {
 	}
 	dir, judged := s.folder(skill.Digest), listingOf(skill).Hashes()
 	err := os.MkdirAll(dir, 0o700)
-	lock.Read(skill.Path, func(file lock.File, content []byte) {
+	lock.ReadWithin(skill.Path, func() lock.Reach { return lock.ReachOf(skill.Symlinks) }, func(file lock.File, content []byte) {
 		if err != nil || judged[file.Path] != file.SHA256 {
 			return
 		}

@@ -112,7 +112,7 @@ func examine(records *pins.Records, result Result) (Result, error) {
 		return result, nil
 	}
 	check := records.Start(resolved, result.Path)
-	listing := lock.Read(resolved, check.See)
+	listing := pack.Read(resolved, check.See)
 	all := check.Finish(&facts.Skill{ID: result.ID, Path: resolved}, listing)
 	result.Digest = listing.Digest()
 
@@ -197,7 +197,7 @@ func (r *Result) compareSource(receipt lock.Receipt, newer []pack.Skill, digests
 		return
 	}
 	if digests[source] == "" {
-		digests[source] = lock.Read(source, nil).Digest()
+		digests[source] = pack.Read(source, nil).Copied().Digest()
 	}
 	if digests[source] != r.Digest {
 		r.Status, r.Detail = Outdated, fmt.Sprintf("%s is now %s", source, prose.ShortDigest(digests[source]))

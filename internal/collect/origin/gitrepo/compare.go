@@ -208,6 +208,9 @@ func (s *search) on(p published) (*commit, error) {
 	for _, v := range versions.list {
 		err := s.equal(v.entry)
 		if err == nil {
+			err = s.linkedIn(v.commit)
+		}
+		if err == nil {
 			return v.commit, nil
 		}
 		reason = weightier(reason, err)
@@ -226,7 +229,10 @@ func (s *search) in(c *commit) error {
 	if err != nil {
 		return err
 	}
-	return s.equal(e)
+	if err := s.equal(e); err != nil {
+		return err
+	}
+	return s.linkedIn(c)
 }
 
 func (s *search) equal(e entry) error {

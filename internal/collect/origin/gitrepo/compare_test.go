@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
+	"github.com/skillvisa/skillvisa/lock"
 )
 
 func equal[T any](t testing.TB, got, want T) {
@@ -39,6 +40,28 @@ func TestLayouts(t *testing.T) {
 		equal(t, [2]string{r.Top, r.Doubt}, [2]string{w.path(dir), ""})
 		w.write(dir+"/"+skill+"/SKILL.md", "edited\n")
 		equal(t, w.expect(dir, lint, "no", "it differs from origin/main").Commit, tip)
+	}
+}
+
+func TestWhatLinksDrawInIsCompared(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("up/shared/a.md", "a\n")
+	w.write("up/shared/b.md", "b\n")
+	if os.Symlink("shared/a.md", w.path("up/hop")) != nil {
+		t.Skip("needs links")
+	}
+	w.must(os.Symlink(strings.Repeat("../", strings.Count(skill, "/")+1)+"hop", w.path("up/"+skill+"/api.md")))
+	w.git("up", "add -A", "commit -m links")
+	w.git("", "clone up same", "clone up edited", "clone up turned")
+	w.write("edited/shared/a.md", "other\n")
+	w.must(os.Remove(w.path("turned/hop")))
+	w.must(os.Symlink("shared/b.md", w.path("turned/hop")))
+	for dir, want := range map[string]string{"same": "yes", "edited": "no", "turned": "no"} {
+		q, path := lint, w.path(dir+"/"+skill)
+		q.Remote, q.Content = "origin", &Content{}
+		q.Content.FinishAt(path, lock.ReadWithin(path, func() lock.Reach { return lock.Reach{Folders: []string{w.path(dir)}} }, q.Content.Add))
+		equal(t, w.open(dir).Compare(q).Published, want)
 	}
 }
 

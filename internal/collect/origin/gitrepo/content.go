@@ -28,6 +28,7 @@ type Content struct {
 	items    map[string]item
 	unpinned map[string]bool
 	whole    bool
+	linked   []linked
 }
 
 type item struct {

@@ -78,8 +78,8 @@ func (f folder) checkPlace(id string) error {
 	return nil
 }
 
-func (o *occupant) holds(files []lock.File) bool {
-	return o.isFolder && len(o.listing.Gaps) == 0 && o.listing.Digest() == (&lock.Listing{Files: files}).Digest()
+func (o *occupant) holds(request Request) bool {
+	return o.isFolder && len(o.listing.Gaps) == 0 && o.listing.Digest() == (&lock.Listing{Files: request.Files, Links: request.Links}).Digest()
 }
 
 func (o *occupant) isClone() bool { return slices.Contains(o.listing.Unpinned, ".git") }

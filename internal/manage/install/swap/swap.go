@@ -46,6 +46,7 @@ type Request struct {
 	Root, ID string
 	Receipt  lock.Receipt
 	Files    []lock.File
+	Links    []lock.Link
 	// Force overwrites what the receipt does not account for.
 	Force bool
 	// Fill makes dir and copies Files into it.
@@ -185,7 +186,7 @@ func (f folder) plan(request Request) (Outcome, error) {
 		return "", err
 	}
 	switch {
-	case present.holds(request.Files):
+	case present.holds(request):
 		// Replacing an equal copy still serves to drop its caches, but must not cost a clone its history.
 		if len(present.listing.Unpinned) == 0 && slices.Equal(present.listing.Files, request.Files) || present.isClone() {
 			return Unchanged, nil

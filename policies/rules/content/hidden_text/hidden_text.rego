@@ -11,4 +11,13 @@ package rules.content.hidden_text
 
 import data.skillvisa.observed
 
-deny contains observed.finding(items, $"hides the text {observed.listed(items)}") if items := observed.of("hidden_text")
+deny contains observed.finding(items, $"hides the text {observed.listed(items)}") if {
+	items := [item | some item in observed.of("hidden_text"); not _in_pip(item)]
+	items != []
+}
+
+# Many virtual environments hold this line, with which one of pip's authors wrote his name backwards.
+_in_pip(item) if {
+	regex.match(`/site-packages/pip-[0-9.]+\.dist-info/AUTHORS\.txt$`, item.file)
+	item.value == "U+202E rekcäH nitraM\u202e"
+}

@@ -25,3 +25,17 @@ test_intact_and_unsigned_skills_pass if {
 		count(rule.deny) == 0 with input as skill
 	}
 }
+
+test_an_approval_lifts_only_a_difference if {
+	changed := fixture.signed({"status": "modified", "modified": ["a"]})
+	count(rule.deny) == 0 with input as changed with data.skillvisa.lib.approved_ids as {"x"}
+
+	broken := fixture.signed({"status": "invalid", "reason": "it is cut short"})
+	count(rule.deny) == 1 with input as broken with data.skillvisa.lib.approved_ids as {"x"}
+}
+
+test_the_installer_is_named if {
+	changed := fixture.signed({"status": "modified", "modified": ["a"]})
+	some finding in rule.deny with input as object.union(changed, {"skill": {"pins": [{"source": "gh-skill"}]}})
+	contains(finding.msg, "The likely cause is gh skill")
+}
