@@ -53,8 +53,8 @@ func (s *Script) file() (string, error) {
 		return "", fmt.Errorf("%s declares no entry; %s", s.Skill.ID, s.choices())
 	}
 	name := path.Clean(filepath.ToSlash(asked))
-	if resolved := workdir.Real(s.Place.Abs(asked)); s.Path != "" && !s.has(name) && workdir.Within(resolved, s.Skill.Path) {
-		name = filepath.ToSlash(strings.TrimPrefix(resolved, s.Skill.Path+string(filepath.Separator)))
+	if s.Path != "" && !s.has(name) {
+		name = cmp.Or(listedName(s.Skill, s.Place.Abs(asked)), name)
 	}
 	switch {
 	case s.has(name):
@@ -110,7 +110,7 @@ func (p *Prepared) scriptSpec(script *Script, file string) (spec sandbox.Spec, e
 	if spec.Env, err = p.passVariables(script.Skill); err != nil {
 		return spec, err
 	}
-	inProject, err := p.grantProject(&spec, script.Place, append(slices.Clip(script.Protect), script.Skill.Path))
+	inProject, err := p.grantProject(&spec, script.Place, slices.Concat(script.Protect, ownPlaces(script.Skill)))
 	if err != nil {
 		return spec, err
 	}

@@ -46,3 +46,7 @@ test_either_signed_name_will_do if {
 		count(_denials(skill, "*")) == 0
 	}
 }
+
+test_an_approval_is_no_signature if {
+	count(_denials(fixture.signed({"status": "modified"}), "*")) == 1 with data.skillvisa.lib.approved_ids as {"lint"}
+}
