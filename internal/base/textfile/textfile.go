@@ -66,3 +66,16 @@ func JSONError(path string, content []byte, err error) error {
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }
+
+// EncodeLike is the reverse of Decode: it gives text the byte-order mark and the encoding that original has.
+func EncodeLike(original, text []byte) []byte {
+	switch {
+	case bytes.HasPrefix(original, []byte("\xef\xbb\xbf")):
+		text = append([]byte("\xef\xbb\xbf"), text...)
+	case bytes.HasPrefix(original, []byte("\xff\xfe")):
+		text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
+	case bytes.HasPrefix(original, []byte("\xfe\xff")):
+		text, _ = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(text)
+	}
+	return text
+}

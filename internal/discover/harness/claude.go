@@ -18,6 +18,7 @@ var claude = Harness{
 	projectFolders: []string{".claude"},
 	projectFiles:   []string{".mcp.json"},
 	userSettings:   []location{claudePluginCache},
+	Switches:       &claudeOff,
 	roots:          claudeRoots,
 	moreRoots:      claudeFolderPlugins,
 	subfolders:     subfolderRule{holders: []string{".claude"}, prefixed: true},

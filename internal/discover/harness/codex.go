@@ -19,6 +19,7 @@ var codex = Harness{
 	ProjectRoot:       ".codex/skills",
 	home:              codexHome,
 	projectFolders:    []string{".codex", ".agents"},
+	Switches:          &codexOff,
 	roots:             codexRoots,
 	names:             codexNames,
 	byHeader:          true,

@@ -20,6 +20,7 @@ var copilot = Harness{
 	ProjectRoot:    ".github/skills",
 	home:           copilotHome,
 	projectFolders: []string{".github/skills", ".github/hooks", ".github/copilot", ".agents", ".claude"},
+	Switches:       &copilotOff,
 	roots:          copilotRoots,
 	names:          copilotNames,
 	builtins:       "customize-cloud-agent discover-resources github-pr-media", // as listed by Copilot CLI 1.0.102

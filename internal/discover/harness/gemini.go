@@ -19,6 +19,7 @@ var gemini = Harness{
 	home:           geminiHome,
 	projectFolders: []string{".gemini", ".agents"},
 	userSettings:   []location{geminiAgents, geminiSystemSettings},
+	Switches:       &geminiOff,
 	roots:          geminiRoots,
 	names:          geminiNames,
 	builtins:       "antigravity-support skill-creator", // as listed by Gemini CLI 0.72.0

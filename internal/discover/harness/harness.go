@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/switchspec"
 )
 
 // registered lists the harnesses. A skill takes its id from the first that loads it.
@@ -19,6 +20,8 @@ type Harness struct {
 	Python bool
 	// Hook is nil if it has none.
 	Hook *hookspec.Hook
+	// Switches is nil if no setting of its own turns a plugin or a skill off.
+	Switches *switchspec.Switches
 
 	// ProjectRoot is where skills are installed in a project. The user's go into the folder skills in home.
 	ProjectRoot string

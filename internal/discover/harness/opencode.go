@@ -21,6 +21,7 @@ var openCode = Harness{
 	projectFolders:    []string{".opencode", ".agents", ".claude"},
 	projectFiles:      []string{"opencode.json", "opencode.jsonc"},
 	userSettings:      []location{openCodeConfigDir, openCodeConfig},
+	Switches:          &openCodeOff,
 	roots:             openCodeRoots,
 	names:             openCodeNames,
 	byHeader:          true,

@@ -1,0 +1,25 @@
+package harness
+
+import (
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/switchspec"
+)
+
+// geminiNowhere turns an extension off in every folder. Gemini CLI's own rule for the user covers only the home folder.
+const geminiNowhere = "!/*"
+
+var geminiOff = switchspec.Switches{
+	Plugin: func(where workdir.Place, extension switchspec.Subject) switchspec.Switch {
+		return switchspec.Switch{
+			Setting: switchspec.Setting{Key: []string{extension.ID, "overrides"}, Form: switchspec.Last, Off: geminiNowhere},
+			Files:   []switchspec.File{{Path: join(geminiHome.at(where), "extensions", "extension-enablement.json"), Scope: switchspec.User}},
+		}
+	},
+	Skill: func(where workdir.Place, skill switchspec.Subject) switchspec.Switch {
+		return switchspec.Switch{
+			Setting: switchspec.Setting{Key: []string{"skills", "disabled"}, Form: switchspec.Member, Off: skill.ID},
+			Files:   []switchspec.File{{Path: join(geminiHome.at(where), "settings.json"), Scope: switchspec.User}},
+		}
+	},
+	Comments: true,
+}
