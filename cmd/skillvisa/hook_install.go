@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
+	"github.com/skillvisa/skillvisa/internal/enforce/switches"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 )
@@ -37,6 +39,8 @@ type hookOutcome struct {
 	Files   []string                   `json:"files"`
 	DryRun  bool                       `json:"dry_run"`
 	Refused []hookinstall.RefusedSkill `json:"refused"`
+	// Switches tells what is switched off, or put back, in the harness's settings.
+	Switches []switches.Change `json:"switches"`
 }
 
 func hookInstallCommand(a *app) *cobra.Command {
@@ -45,7 +49,7 @@ func hookInstallCommand(a *app) *cobra.Command {
 		Use:   "install HARNESS",
 		Short: "Add the hook to a harness's settings",
 		Long: `Show which of the present skills would be refused, and add the hook to a harness's settings.
-Nothing else in the settings changes. --config, --policy and --root become part of the hook.
+Then switch denied plugins and skills off, as enforce does. --config, --policy and --root become part of the hook.
 
 HARNESS is one of ` + strings.Join(hook.Harnesses(), ", ") + ".",
 		Example: `  skillvisa hook install claude --dry-run
@@ -62,10 +66,12 @@ func hookUninstallCommand(a *app) *cobra.Command {
 	change := &hookChange{app: a}
 	return change.command(&cobra.Command{
 		Use:   "uninstall HARNESS",
-		Short: "Take the hook out of a harness's settings",
+		Short: "Take the hook out of a harness's settings, and put back what enforce changed",
 		Example: `  skillvisa hook uninstall claude
   skillvisa hook uninstall skillware --env .venv`,
-		RunE: func(_ *cobra.Command, args []string) error { return change.uninstall(change.target(args[0])) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return change.uninstall(cmd.Context(), change.target(args[0]))
+		},
 	})
 }
 
@@ -124,25 +130,51 @@ func (c *hookChange) install(ctx context.Context, target hookinstall.Target) err
 	c.notice(preview.Notices...)
 	outcome := c.outcome(target, plan)
 	outcome.Refused = slices.Concat(preview.Unsearched, preview.Refused)
-	if err := c.show(outcome, func(p *terminal.Printer) { preview.print(p); c.printDiff(p, plan) }); err != nil {
+	off := c.switches(target)
+	if outcome.Switches, err = off.Preview(ctx, preview.gate, preview.Subjects); err != nil {
+		return err
+	}
+	if err := c.show(outcome, func(p *terminal.Printer) {
+		preview.print(p)
+		printChanges(p, outcome.Switches, true)
+		c.printDiff(p, plan)
+	}); err != nil {
 		return err
 	}
 	if err := c.apply(plan, "The hook is already in %s.", "Installed the hook in %s. Prove it with: skillvisa doctor"); err != nil {
 		return err
 	}
 	c.notice(plan.Notes...)
-	return nil
+	if c.dryRun || len(outcome.Switches) == 0 {
+		return nil
+	}
+	changes, err := off.Enforce(ctx, preview.gate, preview.Subjects)
+	if slices.ContainsFunc(changes, func(change switches.Change) bool { return change.Action == switches.SwitchedOff }) {
+		c.printer(c.stderr).Line("Switched them off. Once one passes, this puts it back: skillvisa enforce")
+	}
+	return cmp.Or(err, failures(changes))
 }
 
-func (c *hookChange) uninstall(target hookinstall.Target) error {
+func (c *hookChange) switches(target hookinstall.Target) switches.Target {
+	return switches.Target{Where: c.where, Harness: target.Harness, Managed: c.managed, DryRun: c.dryRun}
+}
+
+func (c *hookChange) uninstall(ctx context.Context, target hookinstall.Target) error {
+	if err := c.checkFormats(); err != nil {
+		return err
+	}
+	// The switches went in after the hook, so they come out before it. A fault in them does not keep the hook in.
+	restored, unrestored := c.switches(target).Restore(ctx)
 	plan, err := c.plan(target, target.Uninstall)
 	if err != nil {
 		return err
 	}
-	if err := c.show(c.outcome(target, plan), func(p *terminal.Printer) { c.printDiff(p, plan) }); err != nil {
+	outcome := c.outcome(target, plan)
+	outcome.Switches = restored
+	if err := c.show(outcome, func(p *terminal.Printer) { printChanges(p, restored, c.dryRun); c.printDiff(p, plan) }); err != nil {
 		return err
 	}
-	return c.apply(plan, "There is no hook in %s.", "Removed the hook from %s.")
+	return cmp.Or(c.apply(plan, "There is no hook in %s.", "Removed the hook from %s."), unrestored, failures(restored))
 }
 
 func (c *hookChange) outcome(target hookinstall.Target, plan *hookinstall.Plan) *hookOutcome {

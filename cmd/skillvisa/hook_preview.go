@@ -9,12 +9,14 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/enforce/hookinstall"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
+	"github.com/skillvisa/skillvisa/policy"
 )
 
 // refusalPreview prints what the hook would refuse.
 type refusalPreview struct {
 	*hookinstall.Preview
 	harness string
+	gate    *policy.Gate
 }
 
 func (c *hookChange) preview(ctx context.Context, target hookinstall.Target) (*refusalPreview, error) {
@@ -23,7 +25,7 @@ func (c *hookChange) preview(ctx context.Context, target hookinstall.Target) (*r
 	if err != nil {
 		return nil, fmt.Errorf("%w\nThe hook would refuse every skill, so it was not installed", err)
 	}
-	r := &refusalPreview{harness: c.options.Harness}
+	r := &refusalPreview{harness: c.options.Harness, gate: gate}
 	r.Preview, err = target.Preview(ctx, gate)
 	return r, err
 }

@@ -61,8 +61,11 @@ func (w *World) prepare(row Row) {
 	switch row.Gate {
 	case Hook, OutOfReach:
 		w.Run("skillvisa", "hook", "install", name)
+		// Installing also hides what is denied, which would leave the hook untried.
+		w.Run("skillvisa", "enforce", "--restore")
 	case ManagedHook:
 		w.Run("skillvisa", "hook", "install", name, "--managed")
+		w.Run("skillvisa", "enforce", "--restore", "--managed")
 	case Enforce:
 		w.Run("skillvisa", "enforce")
 	case Exec, NoGate:

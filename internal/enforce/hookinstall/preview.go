@@ -23,8 +23,10 @@ type RefusedSkill struct {
 
 // Preview is what the hook would make of the skills that are there.
 type Preview struct {
-	Present int
-	Refused []RefusedSkill
+	// Subjects are all that were read.
+	Subjects []*facts.Skill
+	Present  int
+	Refused  []RefusedSkill
 	// Unsearched are the places that could not be searched, for which the hook may refuse any name.
 	Unsearched []RefusedSkill
 	Notices    []string
@@ -45,7 +47,7 @@ func (t Target) Preview(ctx context.Context, gate *policy.Gate) (*Preview, error
 	if err != nil {
 		return nil, err
 	}
-	r := &Preview{Notices: notices}
+	r := &Preview{Subjects: skills, Notices: notices}
 	for _, skill := range skills {
 		reach := slices.IndexFunc(skill.Harnesses, func(h facts.Harness) bool { return h.Name == t.Harness.Name && h.Active })
 		if reach < 0 && !skill.Unsearched() {

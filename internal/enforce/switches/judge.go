@@ -11,8 +11,8 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// Verdict is the gate's answer about one copy of a plugin or skill, as one harness knows it.
-type Verdict struct {
+// verdict is the gate's answer about one copy of a plugin or skill, as one harness knows it.
+type verdict struct {
 	switchspec.Subject
 	decision.Result
 	// Loads is true if the harness would load this copy here, but for our switches.
@@ -20,20 +20,36 @@ type Verdict struct {
 }
 
 // denied leaves out a skill that the user may still be asked about. Nothing asks before a plugin starts.
-func (v Verdict) denied() bool {
+func (v verdict) denied() bool {
 	return !v.Decision.Allow && (v.Kind == switchspec.Plugin || !v.Decision.Ask)
 }
 
-// Judge asks the gate about every plugin and skill of the harness, without logging loads that did not happen.
-func (t Target) Judge(ctx context.Context, gate *policy.Gate) ([]Verdict, error) {
-	subjects, _, err := gate.Auditor().Audit(ctx)
+// Enforce has the gate judge those of the subjects that the harness knows, and applies the verdicts.
+// It logs the denial behind each switch that it turns off, and no load that did not happen.
+func (t Target) Enforce(ctx context.Context, gate *policy.Gate, subjects []*facts.Skill) ([]Change, error) {
+	verdicts, err := t.judge(ctx, gate, subjects)
 	if err != nil {
 		return nil, err
 	}
-	return t.judge(ctx, gate, subjects)
+	changes, err := t.apply(ctx, verdicts)
+	for _, change := range changes {
+		if change.Action == SwitchedOff && !t.DryRun && err == nil {
+			_, err = gate.Judge(ctx, t.request(), change.facts)
+		}
+	}
+	return changes, err
 }
 
-func (t Target) judge(ctx context.Context, gate *policy.Gate, subjects []*facts.Skill) (verdicts []Verdict, err error) {
+// Preview is Enforce as a dry run.
+func (t Target) Preview(ctx context.Context, gate *policy.Gate, subjects []*facts.Skill) ([]Change, error) {
+	t.DryRun = true
+	return t.Enforce(ctx, gate, subjects)
+}
+
+func (t Target) judge(ctx context.Context, gate *policy.Gate, subjects []*facts.Skill) (verdicts []verdict, err error) {
+	subjects = slices.DeleteFunc(slices.Clone(subjects), func(subject *facts.Skill) bool {
+		return !slices.ContainsFunc(subject.Harnesses, func(reach facts.Harness) bool { return reach.Name == t.Harness.Name })
+	})
 	answers := make([]decision.Decision, len(subjects))
 	if err := parallel.ForEachErr(len(subjects), func(i int) (err error) {
 		answers[i], err = gate.Decide(ctx, decision.Input{Skill: subjects[i], Request: t.request()})
@@ -46,7 +62,7 @@ func (t Target) judge(ctx context.Context, gate *policy.Gate, subjects []*facts.
 			if reach.Name != t.Harness.Name {
 				continue
 			}
-			v := Verdict{switchspec.Subject{Kind: switchspec.Skill, ID: reach.ID, Path: subject.Path}, decision.Result{Skill: subject, Decision: answers[i]}, reach.Active}
+			v := verdict{switchspec.Subject{Kind: switchspec.Skill, ID: reach.ID, Path: subject.Path}, decision.Result{Skill: subject, Decision: answers[i]}, reach.Active}
 			if subject.IsPlugin() {
 				v.Kind = switchspec.Plugin
 			} else {
@@ -58,7 +74,7 @@ func (t Target) judge(ctx context.Context, gate *policy.Gate, subjects []*facts.
 	}
 	// A plugin takes its skills with it.
 	for i, v := range verdicts {
-		if v.InPlugin && slices.ContainsFunc(verdicts, func(p Verdict) bool {
+		if v.InPlugin && slices.ContainsFunc(verdicts, func(p verdict) bool {
 			return p.Kind == switchspec.Plugin && p.ID == v.Skill.Plugin.ID && p.Loads && p.denied()
 		}) {
 			verdicts[i].Loads = false
@@ -69,16 +85,4 @@ func (t Target) judge(ctx context.Context, gate *policy.Gate, subjects []*facts.
 
 func (t Target) request() decision.Request {
 	return decision.Request{Action: decision.ActionLoad, Harness: t.Harness.Name}
-}
-
-// Log records the denial behind each switch that was just turned off.
-func (t Target) Log(ctx context.Context, gate *policy.Gate, changes []Change) error {
-	for _, change := range changes {
-		if change.Action == SwitchedOff {
-			if _, err := gate.Judge(ctx, t.request(), change.facts); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -14,12 +14,12 @@ import (
 // plan works out which edits each file should have.
 type plan struct {
 	Target
-	verdicts []Verdict
+	verdicts []verdict
 	files    []*file
 	changes  []Change
 }
 
-func (t Target) plan(recorded []fileRecord, verdicts []Verdict) *plan {
+func (t Target) plan(recorded []fileRecord, verdicts []verdict) *plan {
 	p := &plan{Target: t, verdicts: verdicts}
 	for _, old := range recorded {
 		p.files = append(p.files, openFile(old, t.Harness.Switches.Comments))
@@ -75,13 +75,13 @@ func (p *plan) keeps(f *file, e edit) bool {
 }
 
 // hidesAllowed reports whether hiding a project's skill for the user would take an allowed one from their other projects.
-func (p *plan) hidesAllowed(denied Verdict, setting switchspec.Setting) bool {
-	return !p.Launching && !setting.ByPath && p.isProjectSkill(denied) && slices.ContainsFunc(p.verdicts, func(v Verdict) bool {
+func (p *plan) hidesAllowed(denied verdict, setting switchspec.Setting) bool {
+	return !p.Launching && !setting.ByPath && p.isProjectSkill(denied) && slices.ContainsFunc(p.verdicts, func(v verdict) bool {
 		return v.Kind == denied.Kind && v.ID == denied.ID && !v.denied() && !p.isProjectSkill(v)
 	})
 }
 
-func (p *plan) isProjectSkill(v Verdict) bool {
+func (p *plan) isProjectSkill(v verdict) bool {
 	return v.Kind == switchspec.Skill && (v.Skill.Root.InProject || p.Where.InProject(v.Path))
 }
 
@@ -97,7 +97,7 @@ func (p *plan) file(named switchspec.File) *file {
 	return p.files[len(p.files)-1]
 }
 
-func (p *plan) turnOff(v Verdict) {
+func (p *plan) turnOff(v verdict) {
 	describe := p.Harness.Switches.Skill
 	if v.Kind == switchspec.Plugin {
 		describe = p.Harness.Switches.Plugin
@@ -121,7 +121,7 @@ func (p *plan) turnOff(v Verdict) {
 }
 
 // place puts the setting into the narrowest file that covers the subject, and overrides a project that turns it on again.
-func (p *plan) place(v Verdict, s switchspec.Switch) (action Action, path, reason string) {
+func (p *plan) place(v verdict, s switchspec.Switch) (action Action, path, reason string) {
 	first := func(scope switchspec.Scope) int {
 		return slices.IndexFunc(s.Files, func(f switchspec.File) bool { return f.Scope == scope })
 	}

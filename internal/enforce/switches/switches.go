@@ -17,7 +17,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
 
-// Target says whose settings are meant. The harness must have switches.
+// Target says whose settings are meant.
 type Target struct {
 	Where   workdir.Place
 	Harness *harness.Harness
@@ -73,11 +73,14 @@ func Harnesses() []*harness.Harness {
 // Restore puts back all that was changed, in every project.
 func (t Target) Restore(ctx context.Context) ([]Change, error) {
 	t.restoring = true
-	return t.Apply(ctx, nil)
+	return t.apply(ctx, nil)
 }
 
-// Apply brings the settings into line with the verdicts.
-func (t Target) Apply(ctx context.Context, verdicts []Verdict) (changes []Change, err error) {
+// apply brings the settings into line with the verdicts.
+func (t Target) apply(ctx context.Context, verdicts []verdict) (changes []Change, err error) {
+	if t.Harness.Switches == nil {
+		return nil, nil
+	}
 	t.record = t.Harness.SwitchRecord(t.Where, t.Managed)
 	recorded, interrupted, err := readRecord(t.record)
 	if err != nil {
@@ -96,7 +99,10 @@ func (t Target) Apply(ctx context.Context, verdicts []Verdict) (changes []Change
 		changes = p.changes
 		return p.write(recorded)
 	})
-	return changes, err
+	if err != nil {
+		return nil, err
+	}
+	return changes, nil
 }
 
 func (p *plan) unsettled() []*file { return slices.DeleteFunc(slices.Clone(p.files), (*file).settled) }
