@@ -64,7 +64,8 @@ func (r *reader) result(of *results) error {
 func (s *results) finish(doc *envelope) error {
 	switch {
 	case doc.Schema == decision.ReportSchema && !s.fleet:
-		doc.Audits = []SavedAudit{{Origin: doc.origin(s.audits[0].Host), PolicyDigest: doc.Policy.Digest, Summary: doc.Summary, Notices: doc.Notices}}
+		doc.Audits = []SavedAudit{{Origin: doc.origin(s.audits[0].Host), PolicyDigest: doc.Policy.Digest, Summary: doc.Summary, Notices: doc.Notices,
+			Projects: doc.Projects, Health: doc.Health, Bundle: doc.Policy.Bundle}}
 		doc.Policies = []decision.Policy{doc.Policy}
 	case doc.Schema != FleetSchema || !s.fleet || len(doc.Audits) != len(s.audits):
 		return unknownSchema(doc.Schema)
@@ -80,6 +81,7 @@ func (s *results) finish(doc *envelope) error {
 		if at := slices.IndexFunc(doc.Policies, func(p decision.Policy) bool { return p.Digest == saved.PolicyDigest }); at >= 0 {
 			audit.Policy = doc.Policies[at]
 		}
+		audit.Projects, audit.Health, audit.Policy.Bundle = saved.Projects, saved.Health, saved.Bundle
 	}
 	return nil
 }

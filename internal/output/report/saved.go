@@ -50,6 +50,10 @@ type SavedAudit struct {
 	Summary      decision.Summary `json:"summary"`
 	Notices      []string         `json:"notices"`
 	Signer       string           `json:"signer,omitempty"`
+	Projects     []string         `json:"projects,omitempty"`
+	Health       *decision.Health `json:"health,omitempty"`
+	// Bundle is kept with each audit, as two bundles can have one policy digest.
+	Bundle *decision.Bundle `json:"bundle,omitempty"`
 }
 
 // SavedSkill is a result within a fleet document: the worst copy in full, then every copy in brief.

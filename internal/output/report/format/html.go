@@ -14,6 +14,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/output/look"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
 
@@ -24,7 +25,7 @@ var assets embed.FS
 // searches, sorts and folds. The page's own policy lets nothing load and nothing else run.
 func writeHTML(out *bufio.Writer, inventory *report.Inventory) error {
 	page := newPage(inventory)
-	page.Style, page.Script = template.CSS(asset("page.css")), template.JS(asset("page.js"))
+	page.Style, page.Script = look.Style(), template.JS(asset("page.js"))
 	page.SecurityPolicy = fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
 		sourceHash(string(page.Style)), sourceHash(string(page.Script)))
 	source := asset("page.html") + asset("overview.html") + asset("inventory.html") + asset("fleet.html") + asset("governance.html")
@@ -65,8 +66,8 @@ func (w visibleWriter) Write(text []byte) (int, error) {
 
 func pageFunctions() template.FuncMap {
 	return template.FuncMap{
-		"count":   count,
-		"number":  number,
+		"count":   look.Count,
+		"number":  look.Number,
 		"finding": findingText,
 		"short":   prose.ShortDigest,
 		"few":     prose.Few,
@@ -76,7 +77,7 @@ func pageFunctions() template.FuncMap {
 		"groups":  ruleGroups,
 		"rank":    report.Rank,
 		"join":    func(items []string) string { return strings.Join(items, ", ") },
-		"time":    func(t time.Time) string { return t.UTC().Format(timeLayout) },
+		"time":    func(t time.Time) string { return t.UTC().Format(report.TimeLayout) },
 		"class":   func(outcome report.Outcome) string { return strings.ReplaceAll(outcome.String(), " ", "-") },
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/internal/output/look"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 )
 
@@ -46,7 +47,7 @@ func talliedText(rule *report.RuleTally) string {
 	var parts []string
 	add := func(n int, text string) {
 		if n > 0 {
-			parts = append(parts, number(n)+" "+text)
+			parts = append(parts, look.Number(n)+" "+text)
 		}
 	}
 	add(len(rule.Failed), "failed")

@@ -26,6 +26,12 @@ func auditMembers(s *jsonStream, inventory *report.Inventory) {
 	s.member("scope", saved.Scope)
 	s.member("summary", inventory.Summary)
 	s.member("notices", saved.Notices)
+	if audit.Projects != nil {
+		s.member("projects", audit.Projects)
+	}
+	if audit.Health != nil {
+		s.member("health", audit.Health)
+	}
 	s.member("policy", audit.Policy)
 	s.array("results", func() {
 		for _, skill := range inventory.Skills {
@@ -80,6 +86,7 @@ func fleetMembers(s *jsonStream, inventory *report.Inventory) {
 func savedAudit(audit *report.Audit) report.SavedAudit {
 	saved := report.SavedAudit{Origin: audit.Origin(), PolicyDigest: audit.Policy.Digest, Summary: audit.Summary, Notices: audit.Notices, Signer: audit.Signer}
 	jsonutil.Fill(&saved)
+	saved.Projects, saved.Health, saved.Bundle = audit.Projects, audit.Health, audit.Policy.Bundle
 	return saved
 }
 

@@ -81,7 +81,7 @@ func (m *markdown) changes(inventory *report.Inventory) {
 	if changes == nil {
 		return
 	}
-	since := changes.Since.UTC().Format(timeLayout)
+	since := changes.Since.UTC().Format(report.TimeLayout)
 	if len(changes.Skills) == 0 {
 		m.printf("\nNo skill changed since %s.\n", since)
 	}

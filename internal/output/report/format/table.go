@@ -54,7 +54,7 @@ func changesTable(p *terminal.Printer, inventory *report.Inventory) {
 		rows = append(rows, []string{change.Kind, change.ID, changePlaces(inventory, change), changeDetail(change)})
 	}
 	p.Section(rows, "CHANGE", "SKILL", "WHERE", "DETAIL")
-	p.Line("%s since %s", pick(len(rows) == 0, "No change", prose.Count(len(rows), "change")), changes.Since.UTC().Format(timeLayout))
+	p.Line("%s since %s", pick(len(rows) == 0, "No change", prose.Count(len(rows), "change")), changes.Since.UTC().Format(report.TimeLayout))
 	if len(changes.NewHosts) > 0 {
 		p.Line("New hosts: %s", prose.Few(20, changes.NewHosts))
 	}

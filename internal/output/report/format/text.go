@@ -2,21 +2,19 @@ package format
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/output/look"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
-
-const timeLayout = "2006-01-02 15:04 UTC"
 
 // Headline is the verdict in one sentence.
 func Headline(inventory *report.Inventory) string {
 	summary := inventory.Summary
 	of := func(n int, one, many string) string {
-		return fmt.Sprintf("%s of %s %s", number(n), count(summary.Skills, "skill"), pick(n == 1, one, many))
+		return fmt.Sprintf("%s of %s %s", look.Number(n), look.Count(summary.Skills, "skill"), pick(n == 1, one, many))
 	}
 	switch {
 	case summary.Skills == 0:
@@ -26,7 +24,7 @@ func Headline(inventory *report.Inventory) string {
 	case summary.Warned > 0:
 		return "Nothing is denied; " + of(summary.Warned, "has warnings", "have warnings")
 	}
-	return pick(summary.Skills == 1, "The one skill is allowed", "All "+number(summary.Skills)+" skills are allowed")
+	return pick(summary.Skills == 1, "The one skill is allowed", "All "+look.Number(summary.Skills)+" skills are allowed")
 }
 
 func pick[T any](condition bool, yes, no T) T {
@@ -83,18 +81,8 @@ func hostsText(hosts []string) string {
 	if len(hosts) == 1 {
 		return hosts[0]
 	}
-	return count(len(hosts), "host")
+	return look.Count(len(hosts), "host")
 }
-
-// number groups digits in threes.
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-func count(n int, noun string) string { return number(n) + " " + prose.Plural(n, noun) }
 
 // conflictText lists the contents that one id has across a fleet.
 func conflictText(conflict report.Conflict) string {
