@@ -95,7 +95,7 @@ func fleet(t testing.TB, hosts int) *report.Inventory {
 
 func TestJSONIsTheReport(t *testing.T) {
 	audit := reporttest.Sample("laptop")
-	audit.Scope = []string{"skills"}
+	audit.Scope, audit.Projects, audit.Health = []string{"skills"}, []string{"/work/app"}, &decision.Health{User: "ann"}
 	text := render(t, "json", report.FromAudit(audit))
 	want(t, "decoded", decode[*decision.Report](t, text), audit)
 	// A field added to the report must be added to the streaming writer too.

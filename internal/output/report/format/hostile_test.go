@@ -32,8 +32,8 @@ func poison(value reflect.Value) {
 			poison(value.Index(0))
 		}
 	case reflect.Struct:
-		for _, field := range value.Fields() {
-			if field.CanSet() {
+		for described, field := range value.Fields() {
+			if field.CanSet() && described.Tag.Get("json") != "-" {
 				poison(field)
 			}
 		}
