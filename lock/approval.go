@@ -25,6 +25,8 @@ type Approval struct {
 	// Declared and Observed map a capability, such as net, to its values at the time of review.
 	Declared map[string][]string `json:"declared"`
 	Observed map[string][]string `json:"observed"`
+	// Granted, in the same form, is the access that a run of these bytes gets. It is nil unless the reviewer gave a grant.
+	Granted map[string][]string `json:"granted,omitzero"`
 	// Source is the file that the approval was read from. It is not stored.
 	Source string `json:"-"`
 }

@@ -16,6 +16,12 @@ type Run struct {
 	// Flags is the access that the caller adds to what the skill declares and is granted.
 	Flags           facts.Access
 	AllowUnenforced bool
+	// Workspace adds that preset, as a flag does.
+	Workspace bool
+	// ForAgent is true for an agent's own command, which a hook has sent here.
+	ForAgent bool
+	// Named, if set, lists the paths in the temporary folder that the run's arguments name. The preset lets it write those.
+	Named func() []string
 	// Prepare sets the sandbox up for the copy that would start, starts nothing, and says what the sandbox enforces.
 	// Policy is asked even if it fails, since a denial tells the user more.
 	Prepare func(skill *facts.Skill, access facts.Access) (decision.Sandbox, error)
@@ -46,19 +52,25 @@ func (g *Gate) judgeRun(ctx context.Context, run Run) ([]decision.Input, *decisi
 	if err != nil {
 		return nil, nil, err
 	}
+	if run.Workspace {
+		run.Flags = run.Flags.Union(facts.WorkspaceAccess())
+	}
+	var script *decision.Script
+	if run.ForAgent {
+		script = &decision.Script{}
+	}
 	inputs := make([]decision.Input, len(candidates))
 	var sandbox decision.Sandbox
 	var unprepared error
 	for i, skill := range candidates {
-		granted, err := g.Grants(ctx, skill)
+		access, err := g.accessOf(ctx, skill, run, script)
 		if err != nil {
 			return nil, nil, err
 		}
-		access := skill.Declared.Union(granted, run.Flags)
 		if i == 0 {
 			sandbox, unprepared = run.Prepare(skill, access)
 		}
-		request := decision.Request{Action: decision.ActionRun, Access: access, Flags: run.Flags, AllowUnenforced: run.AllowUnenforced, Sandbox: sandbox}
+		request := decision.Request{Action: decision.ActionRun, Access: access, Flags: run.Flags, AllowUnenforced: run.AllowUnenforced, Sandbox: sandbox, Script: script}
 		for _, other := range candidates {
 			if other.Digest != skill.Digest && missing == nil {
 				request.Rivals = append(request.Rivals, other.Path)
@@ -75,6 +87,23 @@ func (g *Gate) judgeRun(ctx context.Context, run Run) ([]decision.Input, *decisi
 		return nil, nil, err
 	}
 	return inputs, result, nil
+}
+
+// accessOf is all that a run of the skill would get.
+func (g *Gate) accessOf(ctx context.Context, skill *facts.Skill, run Run, script *decision.Script) (facts.Access, error) {
+	input := &decision.Input{Skill: skill, Request: g.complete(decision.Request{Action: decision.ActionRun, Script: script})}
+	granted, err := g.engine.Granted(ctx, input)
+	if err != nil {
+		return facts.Access{}, err
+	}
+	confinement, err := g.engine.Confinement(ctx, input)
+	if confinement.Workspace || run.Workspace {
+		granted = granted.Union(facts.WorkspaceAccess())
+		if run.Named != nil {
+			granted = granted.Union(facts.Access{Write: run.Named()})
+		}
+	}
+	return skill.Declared.Union(granted, run.Flags), err
 }
 
 // Grants returns the access that configuration gives a skill beyond what it declares.

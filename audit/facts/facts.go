@@ -131,11 +131,19 @@ type Requirement struct {
 
 // Access is what a script may reach. "*" means any.
 type Access struct {
-	Read  []string `json:"read"`  // project, skill
-	Write []string `json:"write"` // project, skill
+	Read  []string `json:"read"`  // project, skill, or in a flag or grant an absolute path
+	Write []string `json:"write"` // likewise
 	Net   []string `json:"net"`   // hosts; each covers its subdomains
 	Exec  []string `json:"exec"`  // program names
 	Env   []string `json:"env"`   // variable names
+}
+
+// PresetWorkspace names the access that ordinary scripts need.
+const PresetWorkspace = "workspace"
+
+// WorkspaceAccess is the project and any program, with no network and no variable.
+func WorkspaceAccess() Access {
+	return Access{Read: []string{"project"}, Write: []string{"project"}, Exec: []string{"*"}}
 }
 
 // Declared is the access that the skill asks for.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/launch"
 	"github.com/skillvisa/skillvisa/internal/enforce/process"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
@@ -42,7 +43,7 @@ SCRIPT is relative to the skill, and defaults to its declared entry.
 
 It exits 3 if it declines to start, 124 at a time-out, and otherwise as the script does.`,
 		Example: `  skillvisa run lint
-  skillvisa run pdf scripts/extract.py --allow-write project -- report.pdf
+  skillvisa run pdf scripts/extract.py --preset workspace -- report.pdf
   skillvisa run weather fetch.sh --allow-exec curl --allow-net api.example.com --allow-env API_KEY
   skillvisa run finance/wallet_screening --input '{"address": "0x..."}' --record run.json
   skillvisa run lint --dry-run`,
@@ -75,12 +76,21 @@ func runArguments(cmd *cobra.Command, args []string) error {
 
 // script turns the command line into a launch that lacks only its skill and access.
 func (r *run) script(cmd *cobra.Command, args []string) (script launch.Script, err error) {
-	script = launch.Script{Place: r.where, Level: r.level}
+	script = launch.Script{Place: r.where, Dir: r.where.Dir, Level: r.level}
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, script.Args = args[:dash], args[dash:]
 	}
 	if len(args) > 1 {
 		script.Path = args[1]
+	}
+	if r.agentProject != "" {
+		if len(args) > 1 || len(script.Args) == 0 || cmd.Flags().Changed("input") {
+			return script, errors.New("--for-agent takes a skill, and after -- the whole command that starts its script")
+		}
+		if script.Place, err = workdir.Find(r.agentProject); err != nil {
+			return script, err
+		}
+		script.Command, script.Args, r.options.Dir = script.Args, nil, script.Place.Dir
 	}
 	switch {
 	case !r.dryRun && len(r.formats)+len(r.outputs) > 0:
@@ -90,7 +100,7 @@ func (r *run) script(cmd *cobra.Command, args []string) (script launch.Script, e
 	case cmd.Flags().Changed("input"):
 		script.Input = append([]byte{}, r.input...)
 	}
-	return script, errors.Join(err, r.check())
+	return script, errors.Join(err, r.check(r.where))
 }
 
 // execute launches or declines, and accounts for either.
@@ -124,6 +134,7 @@ func (r *run) launch(ctx context.Context, name string, script launch.Script) (er
 	var prepared *launch.Prepared
 	visa, judged, err := gate.AdmitRun(ctx, policy.Run{
 		Skill: name, Flags: r.added, AllowUnenforced: r.allowUnenforced, DryRun: r.dryRun,
+		Workspace: r.preset != "", ForAgent: script.Command != nil, Named: script.NamedInTemp,
 		Prepare: func(skill *facts.Skill, access facts.Access) (confinement decision.Sandbox, err error) {
 			script.Skill, script.Access = skill, access
 			if prepared, err = r.prepare(gate, script); err == nil {
@@ -220,7 +231,5 @@ func (r *run) explainEnd(result process.Result, prepared *launch.Prepared) {
 	if result.OutputHeld {
 		r.notice("a process that the script left behind still holds its output")
 	}
-	if hint := prepared.Hint(result); hint != "" {
-		r.notice(hint)
-	}
+	r.notice(prepared.Hints(result)...)
 }

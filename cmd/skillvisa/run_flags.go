@@ -27,16 +27,19 @@ type runFlags struct {
 	allowUnenforced, dryRun bool
 	input, level            string
 	recordFile              string
+	preset, agentProject    string
 	timeout                 timeLimit
 }
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.added.Read, "allow-read", nil, "let it read a `SCOPE`: project (the working folder)")
-	flags.StringSliceVar(&f.added.Write, "allow-write", nil, "let it write a `SCOPE`: project, or skill (a private copy)")
+	flags.StringSliceVar(&f.added.Read, "allow-read", nil, "let it read a `SCOPE`: project (the working folder), or a path")
+	flags.StringSliceVar(&f.added.Write, "allow-write", nil, "let it write a `SCOPE`: project, skill (a private copy), or a path")
 	flags.StringSliceVar(&f.added.Net, "allow-net", nil, "let it reach `HOSTS`, each as HOST or HOST:PORT; yes for any")
 	flags.StringSliceVar(&f.added.Exec, "allow-exec", nil, "let it start `PROGRAMS`, by name; yes for any")
 	flags.StringSliceVar(&f.added.Env, "allow-env", nil, "pass it the `VARIABLES` with these names")
+	flags.StringVar(&f.preset, "preset", "", "add the access of the preset `NAME`: workspace is the project and any program")
+	flags.StringVar(&f.agentProject, "for-agent", "", "take what follows -- for an agent's own command, given in the project `DIR`; the hooks write this")
 	flags.BoolVar(&f.allowUnenforced, "allow-unenforced", false, "run even where this machine cannot enforce the limits")
 	flags.StringVar(&f.level, "sandbox", "", "try only this `LEVEL`, not the strongest that works: full, basic, or none with --allow-unenforced")
 	flags.StringVar(&f.input, "input", "", "call a Skillware skill with the parameters in `JSON`; - reads them from standard input")
@@ -46,7 +49,10 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 }
 
 // check validates the flags, and spells the access as a manifest's is spelt.
-func (f *runFlags) check() error {
+func (f *runFlags) check(where workdir.Place) error {
+	if f.preset != "" && f.preset != facts.PresetWorkspace {
+		return fmt.Errorf("--preset %s is not a preset; choose %s", f.preset, facts.PresetWorkspace)
+	}
 	if !slices.Contains([]string{"", sandbox.Full, sandbox.Basic, sandbox.None}, f.level) {
 		return fmt.Errorf("--sandbox %s is not a level; choose full, basic or none", f.level)
 	}
@@ -54,11 +60,13 @@ func (f *runFlags) check() error {
 		"read": f.added.Read, "write": f.added.Write, "net": f.added.Net, "exec": f.added.Exec, "env": f.added.Env,
 	} {
 		for i, word := range words {
-			value, want := manifest.GrantValue(capability, strings.TrimSpace(word))
+			value, want := manifest.OperatorValue(capability, strings.TrimSpace(word))
 			if value == "" {
 				return fmt.Errorf("--allow-%s %s grants nothing; write %s", capability, withoutValue(word), want)
 			}
-			words[i] = value
+			if words[i] = value; manifest.IsPath(value) {
+				words[i] = workdir.Real(where.Abs(value))
+			}
 		}
 	}
 	f.added = f.added.Union()

@@ -43,8 +43,18 @@ type Request struct {
 	Sandbox         Sandbox `json:"sandbox"`
 	// Rivals holds, for a run, the paths of the skills with other content that answer to the same name.
 	Rivals []string `json:"rivals,omitempty"`
+	// Script is set when an agent's own command starts one of the skill's scripts.
+	Script *Script `json:"script,omitempty"`
 	// Destination is set for an install.
 	Destination Destination `json:"destination,omitzero"`
+}
+
+// Script is a skill's script that an agent's command starts.
+type Script struct {
+	// File is relative to the skill. It is empty if the command does not show which file it starts.
+	File string `json:"file"`
+	// Obstacle says why the command cannot be sent through run. It is empty if it can.
+	Obstacle string `json:"obstacle"`
 }
 
 // Destination is the folder that a skill would be installed as.

@@ -91,6 +91,23 @@ func GrantValue(capability, word string) (value, want string) {
 	return lower, ""
 }
 
+// OperatorValue is GrantValue for a flag or a grant, which may also name a path. That is returned as it was written.
+func OperatorValue(capability, word string) (value, want string) {
+	if capability != "read" && capability != "write" {
+		return GrantValue(capability, word)
+	}
+	if IsPath(word) {
+		return word, ""
+	}
+	value, _ = GrantValue(capability, word)
+	return value, "project, skill, or a path such as ./data or ~/Downloads"
+}
+
+// IsPath tells a path from the name of a scope.
+func IsPath(word string) bool {
+	return strings.ContainsAny(word, `/\`) || word == "~" || word == "." || word == ".."
+}
+
 func madeOf(word, punctuation string) bool {
 	return strings.Trim(word, punctuation) != "" && !strings.ContainsFunc(word, func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(punctuation, r)

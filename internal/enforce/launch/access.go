@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,9 +20,9 @@ const (
 
 func sameAccess(a, b facts.Access) bool { return reflect.DeepEqual(a.Union(), b.Union()) }
 
-func checkScopes(access *facts.Access) error {
+func checkScopes(access *facts.Access, paths bool) error {
 	for _, scope := range slices.Concat(access.Read, access.Write) {
-		if scope != scopeProject && scope != scopeSkill {
+		if scope != scopeProject && scope != scopeSkill && (!paths || !filepath.IsAbs(scope)) {
 			return fmt.Errorf("%q is not a scope; write project or skill, never a path", scope)
 		}
 	}

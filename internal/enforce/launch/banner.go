@@ -26,9 +26,12 @@ func (p *Prepared) Limits() []string {
 	}
 	if applied.Level != sandbox.None {
 		lines = append(lines, row("read", p.describeRead()), row("write", p.describeWrite()),
-			row("network", describeNetwork(p.access.Net)), row("programs", describePrograms(p.access.Exec, applied)))
+			row("network", describeNetwork(p.access.Net, applied.Level)), row("programs", describePrograms(p.access.Exec, applied)))
 	}
-	if p.ofSkill {
+	if missing := slices.DeleteFunc(slices.Clone(p.missing), p.reaches); len(missing) > 0 {
+		lines = append(lines, row("missing", strings.Join(missing, ", ")+" (granted, but not there; name a folder that exists)"))
+	}
+	if p.script != nil {
 		lines = append(lines, row("variables", p.describeVariables()))
 	}
 	for _, gap := range applied.Gaps {
@@ -55,8 +58,8 @@ func (p *Prepared) describeRead() string {
 	if p.project != "" {
 		places = append(places, "the project ("+p.project+")")
 	}
-	if p.ofSkill {
-		places = append(places, "the skill")
+	if p.script != nil {
+		places = append(places, map[bool]string{false: "the skill", true: "its plugin"}[p.script.Plugin != nil])
 	}
 	return strings.Join(slices.Concat(places, p.readable, []string{"installed libraries"}), ", ")
 }
@@ -66,18 +69,20 @@ func (p *Prepared) describeWrite() string {
 	switch {
 	case !slices.Contains(p.access.Write, scopeProject):
 	case p.box.Applied.Level == sandbox.Full:
-		places = append(places, "the project (not .git, .skillvisa, harness settings or skills at its top)")
+		places = append(places, "the project (not .git, .skillvisa, harness settings or skills)")
 	default:
 		places = append(places, "the project")
 	}
-	if p.ofSkill && slices.Contains(p.access.Write, scopeSkill) {
+	if p.script != nil && slices.Contains(p.access.Write, scopeSkill) {
 		places = append(places, "a private copy of the skill (changes do not last)")
 	}
-	return strings.Join(append(places, "a private temporary folder"), ", ")
+	return strings.Join(slices.Concat(places, p.writable, p.outputs(), []string{"a private temporary folder"}), ", ")
 }
 
-func describeNetwork(hosts []string) string {
+func describeNetwork(hosts []string, level string) string {
 	switch {
+	case len(hosts) == 0 && level == sandbox.Full:
+		return "none but a loopback of its own"
 	case len(hosts) == 0:
 		return "none"
 	case hosts[0] == sandbox.Any:
@@ -109,22 +114,29 @@ func (p *Prepared) describeVariables() string {
 	case sandbox.Any:
 		text = "all of yours"
 	}
+	if len(p.assigned) > 0 {
+		text += "; the command sets " + strings.Join(p.assigned, ", ")
+	}
 	if len(p.unset) > 0 {
 		text += " (not set: " + strings.Join(p.unset, ", ") + ")"
 	}
 	return text
 }
 
-func (p *Prepared) describeRefusal(refusal proxy.Refusal) string {
-	entry := refusal.Target
-	if host, port, err := net.SplitHostPort(entry); err == nil && (port == "80" || port == "443") {
-		entry = host
+// entryFor is the entry of a host list that would have allowed a destination.
+func entryFor(refusal proxy.Refusal) string {
+	if host, port, err := net.SplitHostPort(refusal.Target); err == nil && (port == "80" || port == "443") {
+		return host
 	}
+	return refusal.Target
+}
+
+func (p *Prepared) describeRefusal(refusal proxy.Refusal) string {
 	switch {
 	case refusal.Private:
 		return fmt.Sprintf("refused %s: it leads to a local or private address, which must be allowed by number too", refusal.Target)
-	case p.ofSkill:
-		return fmt.Sprintf("refused %s; to allow it, add --allow-net %s", refusal.Target, escape.ShellWord(entry))
+	case p.script != nil:
+		return fmt.Sprintf("refused %s; to allow it, add --allow-net %s", refusal.Target, escape.ShellWord(entryFor(refusal)))
 	}
 	return "refused " + refusal.Target
 }

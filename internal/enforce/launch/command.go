@@ -71,7 +71,7 @@ func (c *Command) executable() string {
 }
 
 func (p *Prepared) commandSpec(command *Command) (spec sandbox.Spec, err error) {
-	if err := checkScopes(p.access); err != nil {
+	if err := checkScopes(p.access, false); err != nil {
 		return spec, err
 	}
 	where, err := workdir.Find(command.Project)

@@ -24,12 +24,6 @@ func interpreterFor(file string) string {
 	return interpreterByExtension[strings.ToLower(path.Ext(file))]
 }
 
-// isInterpreter names what a #! line may ask for freely. Any other program there must be among the allowed ones.
-func isInterpreter(name string) bool {
-	known := []string{"python", "pypy", "node", "nodejs", "deno", "bun", "sh", "bash", "dash", "zsh", "ksh", "ruby", "perl", "php", "lua", "pwsh"}
-	return slices.Contains(known, strings.TrimRight(name, "0123456789."))
-}
-
 // chooseProgram picks what starts the file. A #! line gives a name to find on PATH, never a path to trust.
 func chooseProgram(spec *sandbox.Spec, name, copied string, allowed []string) error {
 	head, err := programs.ReadHead(copied)
@@ -42,7 +36,7 @@ func chooseProgram(spec *sandbox.Spec, name, copied string, allowed []string) er
 	}
 	interpreter := head.Interpreter
 	switch listed := slices.Contains(allowed, strings.ToLower(interpreter)) || slices.Contains(allowed, sandbox.Any); {
-	case interpreter != "" && (isInterpreter(interpreter) || listed):
+	case interpreter != "" && (programs.IsInterpreter(interpreter) || listed):
 		spec.Args = head.Options
 	case interpreterFor(name) != "":
 		interpreter = interpreterFor(name)

@@ -37,13 +37,21 @@ type Prepared struct {
 	// access is nil for a command that is meant to run unconfined.
 	access  *facts.Access
 	project string
-	// ofSkill is false for a command, and readable lists the further folders that one may read.
-	ofSkill  bool
+	// readable lists the further paths that may be read.
 	readable []string
 	// unset names the granted variables that have no value, and values holds those of the others.
 	unset, values []string
 	// absent lists the settings files that a writable project did not have.
 	absent []string
+	// writable lists the paths that flags and grants let a script write, and missing those of its paths that are not there.
+	writable, missing []string
+	// nested lists the settings that the writable folders held below their tops.
+	nested []string
+	// script is nil for a command, and copy says where its files are for this run.
+	script *Script
+	copy   privateCopy
+	// assigned names the variables that an agent's command sets itself.
+	assigned []string
 	// input, if set, replaces the caller's standard input.
 	input io.Reader
 
@@ -92,6 +100,8 @@ func (p *Prepared) Run(ctx context.Context, visa *policy.Visa, options process.O
 	result, err := p.box.Run(ctx, options)
 	if err == nil {
 		p.setNewSettingsAside()
+		p.nameNewNested()
+		p.settleFiles()
 	}
 	return result, err
 }
@@ -149,7 +159,7 @@ func (p *Prepared) prepare(build func() (sandbox.Spec, error)) (_ *Prepared, err
 	if err != nil {
 		return nil, err
 	}
-	spec.Scratch, spec.Refused = filepath.Join(p.private, "scratch"), p.noteRefusal
+	spec.Scratch, spec.Refused = p.scratch(""), p.noteRefusal
 	spec.Net, spec.Exec = p.access.Net, p.access.Exec
 	if !spec.Own {
 		p.program = spec.Program
@@ -160,6 +170,8 @@ func (p *Prepared) prepare(build func() (sandbox.Spec, error)) (_ *Prepared, err
 	p.nameSettingsGap()
 	return p, nil
 }
+
+func (p *Prepared) scratch(name string) string { return filepath.Join(p.private, "scratch", name) }
 
 func (p *Prepared) noteRefusal(refusal proxy.Refusal) {
 	refusal.Target = p.blank(refusal.Target)

@@ -35,10 +35,11 @@ func (p *Prepared) grantProject(spec *sandbox.Spec, where workdir.Place, protect
 	if !writes && !slices.Contains(p.access.Read, scopeProject) {
 		return false, nil
 	}
-	if holdsHome(where) {
+	if holdsHome(where, where.Dir) {
 		return false, fmt.Errorf("the project scope would be %s, which is the home folder or above it; run from a project's own folder", where.Dir)
 	}
 	p.project = where.Dir
+	spec.Read = append(spec.Read, gitFolders(where.Dir)...)
 	if !writes {
 		spec.Read = append(spec.Read, where.Dir)
 		return true, nil
@@ -55,6 +56,9 @@ func (p *Prepared) grantProject(spec *sandbox.Spec, where workdir.Place, protect
 			p.absent = append(p.absent, name)
 		}
 	}
+	if err := p.protectNested(spec, where.Dir); err != nil {
+		return false, err
+	}
 	spec.Protect = append(spec.Protect, linkTargets(spec.Protect, where.Dir)...)
 	if self, err := os.Executable(); err == nil {
 		spec.Protect = append(spec.Protect, self)
@@ -63,8 +67,8 @@ func (p *Prepared) grantProject(spec *sandbox.Spec, where workdir.Place, protect
 }
 
 // holdsHome goes by the account as well as by HOME, which a caller may have moved or unset.
-func holdsHome(where workdir.Place) bool {
-	return where.Dir == filepath.Dir(where.Dir) || workdir.Within(where.Home, where.Dir) || workdir.Within(accountHome(), where.Dir)
+func holdsHome(where workdir.Place, path string) bool {
+	return path == filepath.Dir(path) || workdir.Within(where.Home, path) || workdir.Within(where.AccountHome, path) || workdir.Within(accountHome(), path)
 }
 
 func (p *Prepared) nameSettingsGap() {

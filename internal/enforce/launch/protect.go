@@ -53,12 +53,38 @@ func linkTargets(protected []string, dir string) (paths []string) {
 		if filepath.Base(path) != ".git" {
 			continue
 		}
-		content, _ := safefs.ReadFile(path, 4096)
-		if folder, found := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: "); found {
-			paths = append(paths, workdir.Place{}.From(filepath.Dir(path), folder))
+		if folder := pathIn(path, "gitdir: "); folder != "" {
+			paths = append(paths, folder)
 		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return workdir.Within(dir, workdir.Real(path)) })
+}
+
+// pathIn reads one of git's files that hold a path.
+func pathIn(file, prefix string) string {
+	content, _ := safefs.ReadFile(file, 4096)
+	if path, found := strings.CutPrefix(strings.TrimSpace(string(content)), prefix); found && path != "" {
+		return workdir.Place{}.From(filepath.Dir(file), path)
+	}
+	return ""
+}
+
+// gitFolders is where a linked worktree or a submodule keeps its history. A .git file can name
+// any folder, so that counts only if it names this worktree back, or is a module of the repository around.
+func gitFolders(dir string) []string {
+	pointer := filepath.Join(dir, ".git")
+	folder := pathIn(pointer, "gitdir: ")
+	if folder == "" {
+		return nil
+	}
+	folder = workdir.Real(folder)
+	if filepath.Base(filepath.Dir(folder)) == "worktrees" && workdir.Same(pathIn(filepath.Join(folder, "gitdir"), ""), pointer) && !workdir.Within(folder, dir) {
+		return []string{filepath.Dir(filepath.Dir(folder))}
+	}
+	if outer := workdir.RepoOf(filepath.Dir(dir)); outer != "" && workdir.Within(folder, filepath.Join(outer, ".git", "modules")) {
+		return []string{folder}
+	}
+	return nil
 }
 
 func linksIn(folder string, depth int) (links []string) {

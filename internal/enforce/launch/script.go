@@ -11,14 +11,13 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
-	"github.com/skillvisa/skillvisa/internal/collect/snapshot"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// maxNativeLibraries bounds the mounts that a skill's own files can ask for.
-const maxNativeLibraries = 256
+// maxOwnMounts bounds the mounts that a skill's own libraries, or its scripts, can ask for.
+const maxOwnMounts = 256
 
 // Script is a run of one of a skill's files, or a call of a Skillware skill.
 type Script struct {
@@ -26,6 +25,11 @@ type Script struct {
 	// Path is relative to the skill. Empty means the declared entry.
 	Path string
 	Args []string
+	// Command, if set, is an agent's own command, in the place of Path and Args. Dir is where that was given.
+	Command []string
+	Dir     string
+	// Plugin, if set, is the plugin that holds the skill. The script then finds its files too.
+	Plugin *facts.Skill
 	// Input, if not nil, is the JSON object that a Skillware skill's execute gets, in place of a script.
 	Input []byte
 	// Access is all that the run gets.
@@ -43,6 +47,9 @@ type Script struct {
 func (s *Script) file() (string, error) {
 	if s.Input != nil {
 		return s.skillwareFile()
+	}
+	if s.Command != nil {
+		return s.commandFile()
 	}
 	asked := cmp.Or(s.Path, s.Skill.Declared.Entry)
 	switch {
@@ -94,12 +101,12 @@ func PrepareScript(script Script) (*Prepared, error) {
 		return nil, err
 	}
 	access, skill := script.Access.Union(), script.Skill
-	if err := checkScopes(&access); err != nil {
+	if err := checkScopes(&access, true); err != nil {
 		return nil, err
 	}
 	// The skill is a pointer that the caller could change later, so what was copied is noted now.
 	source, files, links := skill.Path, slices.Clone(skill.Files), slices.Clone(skill.Symlinks)
-	p := &Prepared{access: &access, ofSkill: true, file: file, isSubject: func(judged decision.Input) bool {
+	p := &Prepared{access: &access, script: &script, file: file, isSubject: func(judged decision.Input) bool {
 		return judged.Skill != nil && judged.Skill.Path == source && slices.Equal(judged.Skill.Files, files) && slices.Equal(judged.Skill.Symlinks, links)
 	}}
 	return p.prepare(func() (sandbox.Spec, error) { return p.scriptSpec(&script, file) })
@@ -110,34 +117,39 @@ func (p *Prepared) scriptSpec(script *Script, file string) (spec sandbox.Spec, e
 	if spec.Env, err = p.passVariables(script.Skill); err != nil {
 		return spec, err
 	}
-	inProject, err := p.grantProject(&spec, script.Place, slices.Concat(script.Protect, ownPlaces(script.Skill)))
+	protect := slices.Concat(script.Protect, ownPlaces(script.Skill), []string{script.top()})
+	inProject, err := p.grantProject(&spec, script.Place, protect)
 	if err != nil {
+		return spec, err
+	}
+	if err := p.grantPaths(&spec, protect); err != nil {
 		return spec, err
 	}
 	if inProject {
 		spec.Dir = script.Place.Dir
 	}
 
-	copied := filepath.Join(p.private, "skill", filepath.Base(script.Skill.Path))
-	if err := snapshot.Copy(script.Skill, copied); err != nil {
+	if err := p.makeCopy(&spec); err != nil {
 		return spec, err
 	}
-	if slices.Contains(p.access.Write, scopeSkill) {
-		spec.Write = []string{copied}
-	} else {
-		spec.Read = append(spec.Read, copied)
-	}
+	copied := p.copy.of(script.Skill.Path)
 	if inProject && workdir.Within(script.Skill.Path, script.Place.Dir) {
-		linkNodeModules(&spec, script.Place.Dir, filepath.Dir(copied))
+		linkNodeModules(&spec, script.Place.Dir, filepath.Dir(p.copy.to))
 	}
 	for _, file := range script.Skill.Files {
-		if isNativeLibrary(file.Path) && len(spec.Load) < maxNativeLibraries {
+		if isNativeLibrary(file.Path) && len(spec.Load) < maxOwnMounts {
 			spec.Load = append(spec.Load, filepath.Join(copied, file.Path))
+		}
+		if file.Executable && len(spec.Scripts) < maxOwnMounts {
+			spec.Scripts = append(spec.Scripts, filepath.Join(copied, file.Path))
 		}
 	}
 
 	if script.Input != nil {
 		return spec, p.callSkillware(&spec, script, copied)
+	}
+	if script.Command != nil {
+		return spec, p.startCommand(&spec)
 	}
 	if err := chooseProgram(&spec, file, filepath.Join(copied, file), p.access.Exec); err != nil {
 		return spec, err

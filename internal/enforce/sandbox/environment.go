@@ -13,6 +13,8 @@ import (
 // userName is what a confined program is told that its user is called.
 const userName = "skill"
 
+const ownLoopback = "localhost,127.0.0.1"
+
 // environment is built from nothing. The Spec's variables override the defaults, but not what the sandbox depends on.
 func (j *job) environment(level string) []string {
 	variables := map[string]string{"LANG": "C.UTF-8", "USER": userName}
@@ -25,9 +27,9 @@ func (j *job) environment(level string) []string {
 		path = slices.Concat(path, j.Finder.Folders())
 	}
 	variables["PATH"] = strings.Join(path, string(filepath.ListSeparator))
-	variables["HOME"], variables["TMPDIR"] = j.scratch("home"), j.scratch("tmp")
+	variables["HOME"], variables["TMPDIR"] = j.scratch(ScratchHome), j.scratch(ScratchTemp)
 	if runtime.GOOS == "windows" {
-		variables["USERPROFILE"], variables["TEMP"], variables["TMP"] = j.scratch("home"), j.scratch("tmp"), j.scratch("tmp")
+		variables["USERPROFILE"], variables["TEMP"], variables["TMP"] = j.scratch(ScratchHome), j.scratch(ScratchTemp), j.scratch(ScratchTemp)
 	}
 	if level != None && !j.anyHost() {
 		j.addProxyVariables(variables, level)
@@ -52,5 +54,8 @@ func (j *job) addProxyVariables(variables map[string]string, level string) {
 	}
 	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
 		variables[name] = "http://" + proxy.Own().String()
+	}
+	if level == Full { // loopback is the program's own there, and a listed port of it leads to the proxy anyway
+		variables["no_proxy"], variables["NO_PROXY"] = ownLoopback, ownLoopback
 	}
 }

@@ -31,7 +31,7 @@ func gapsOf(plan *stage.Plan, abi int, writesProject bool) []Gap {
 	add(basic && writesProject, "protected-paths",
 		"all of the project is writable, including .git, .skillvisa, harness settings, skills and programs in it")
 	add(!basic && writesProject, "nested-paths",
-		"skills, harness settings and repositories in the project's subfolders can be made and changed")
+		"new skills, harness settings and repositories can be made in subfolders; they are named when the run ends")
 	add(basic && programList, "loader",
 		"the list of programs can be sidestepped through the system loader; what it runs has the same file and network limits")
 	add(!basic && programList, "library-programs",

@@ -40,7 +40,7 @@ func (j *job) plan(level string) *stage.Plan {
 		for _, link := range append([]string{"/bin", "/sbin"}, j.Links...) { // programs start /bin/sh by that name
 			paths.real(link)
 		}
-		plan.Links = paths.links
+		plan.Links, plan.Aliases, plan.Temp = paths.links, j.Aliases, j.Temp
 		maps.Copy(plan.Links, map[string]string{
 			"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2",
 		})
@@ -114,7 +114,7 @@ func nearest(grants []stage.Grant, path string) (stage.Grant, bool) {
 
 func (j *job) generatedFiles() map[string]string {
 	files := map[string]string{
-		"/etc/passwd": fmt.Sprintf("%s:x:%d:%d::%s:/bin/sh\n", userName, os.Geteuid(), os.Getegid(), j.scratch("home")),
+		"/etc/passwd": fmt.Sprintf("%s:x:%d:%d::%s:/bin/sh\n", userName, os.Geteuid(), os.Getegid(), j.scratch(ScratchHome)),
 		"/etc/group":  fmt.Sprintf("%s:x:%d:\n", userName, os.Getegid()),
 	}
 	if !j.anyHost() {
@@ -129,11 +129,14 @@ func (j *job) generatedFiles() map[string]string {
 // protect keeps the protected paths and the read-only grants inside a writable project from being
 // changed, made, or renamed away along with a folder or link that leads to them.
 func (j *job) protect(plan *stage.Plan, paths *walker) {
-	if j.Project == "" {
+	if j.Project == "" && len(j.Protect) == 0 {
 		return
 	}
 	plan.Project, _ = paths.real(j.Project)
-	inside := func(path string) bool { return path != plan.Project && workdir.Within(path, plan.Project) }
+	inside := func(path string) bool {
+		below := func(folder string) bool { return path != folder && workdir.Within(path, folder) }
+		return below(plan.Project) || slices.ContainsFunc(j.Write, below) && paths.look(path).exists
+	}
 	protected := slices.Concat(j.Protect, j.needs.Environments)
 	for _, grant := range slices.Concat(j.needs.Grants, plan.Grants) {
 		if _, exists := paths.real(grant.Path); exists && grant.Rights&stage.Write == 0 {

@@ -50,13 +50,20 @@ type Spec struct {
 	Read, Write, Load []string
 	// Links are symbolic links to keep in view. They grant nothing.
 	Links []string
+	// Aliases are links to make at the full level, each from a path that would otherwise be missing there.
+	Aliases map[string]string
+	// Temp, if set, is the folder that appears as /tmp at the full level, so that what is left there can be read afterwards.
+	Temp string
 	// Project is a further writable folder, inside which each of Protect stays as it is, present or missing.
+	// In the folders of Write, those that are present do.
 	Project string
 	Protect []string
 
 	// Net lists hosts, and Exec names programs that Finder looks for.
 	Net, Exec []string
 	Finder    programs.Finder
+	// Scripts are the subject's own files that may be started if Exec lists them, or lists their interpreter.
+	Scripts []string
 	// Refused hears of each destination that was turned down. It may be nil.
 	Refused func(proxy.Refusal)
 
@@ -181,9 +188,9 @@ func newJob(spec Spec) (*job, error) {
 		j.Refused = func(proxy.Refusal) {}
 	}
 	if j.Dir == "" {
-		j.Dir = j.scratch("work")
+		j.Dir = j.scratch(ScratchWork)
 	}
-	for _, name := range []string{"home", "tmp", "work"} {
+	for _, name := range []string{ScratchHome, ScratchTemp, ScratchWork} {
 		if err := os.MkdirAll(j.scratch(name), 0o700); err != nil {
 			return nil, err
 		}
@@ -199,6 +206,7 @@ func (j *job) findPrograms() error {
 	}
 	for _, name := range withoutAny(j.Exec) {
 		switch path, err := j.Finder.Find(name); {
+		case j.needs.AddScriptsNamed(name, j.Scripts):
 		case errors.Is(err, programs.ErrNotFound):
 			j.missing = append(j.missing, name)
 		case err != nil:
@@ -209,6 +217,8 @@ func (j *job) findPrograms() error {
 	}
 	if j.anyProgram() {
 		j.needs.AddAll()
+	} else if len(j.Exec) > 0 {
+		j.needs.AddScripts(j.Scripts)
 	}
 	return nil
 }
@@ -221,6 +231,13 @@ func (j *job) checkProject() error {
 	}
 	return nil
 }
+
+// The folders in Spec.Scratch.
+const (
+	ScratchHome = "home"
+	ScratchTemp = "tmp"
+	ScratchWork = "work"
+)
 
 func (j *job) scratch(name string) string { return filepath.Join(j.Scratch, name) }
 

@@ -116,9 +116,8 @@ func (c *Config) trust(l *Layer) error {
 			Path: c.From(l.Dir, root.Path), Tier: root.Tier, Source: "roots in the " + l.Name() + " layer", Binding: l.Kind == Organisation,
 		})
 	}
-	for _, grant := range l.Settings.Grants {
-		grant.Binding = c.bind(l, grant.Binding)
-		c.shared.Grants = append(c.shared.Grants, grant)
+	if err := c.grant(l); err != nil {
+		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(l.Settings.Data)) {
 		if _, taken := c.shared.Data[key]; taken {

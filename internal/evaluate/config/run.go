@@ -1,9 +1,18 @@
 package config
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+	"github.com/skillvisa/skillvisa/lock"
+)
 
 // RunSettings are the keys under run.
 type RunSettings struct {
+	// Confine says which scripts the hooks send through run. Left out, it means declared.
+	Confine       string   `json:"confine,omitempty" enum:"off declared all"`
 	MinimumLevel  string   `json:"minimum_level,omitempty" enum:"basic full"`
 	ForbiddenGaps []string `json:"forbidden_gaps,omitempty" enum:"attributes descendants library-programs loader metadata nested-paths new-settings protected-paths signals unconfined"`
 	// Unenforced is about --allow-unenforced, and Flags about the other --allow-* flags.
@@ -18,13 +27,74 @@ func (s *RunSettings) merge(c *Config, l *Layer) {
 		switch {
 		case slices.Index(order, value) < slices.Index(order, *merged) && value != "":
 			c.Ignore(l, key, "a higher layer sets it to "+*merged)
-		case value == "allow" && !c.MayLoosen(l, key):
+		case (value == "allow" || value == "off") && !c.MayLoosen(l, key):
 		case value != "":
 			*merged = value
 		}
 	}
+	tightest("run.confine", &s.Confine, given.Confine, "off", "declared", "all")
 	tightest("run.minimum_level", &s.MinimumLevel, given.MinimumLevel, "basic", "full")
 	tightest("run.unenforced", &s.Unenforced, given.Unenforced, "allow", "deny")
 	tightest("run.flags", &s.Flags, given.Flags, "allow", "deny")
 	s.ForbiddenGaps = append(s.ForbiddenGaps, given.ForbiddenGaps...)
+}
+
+// Grant gives a skill access beyond what it declares.
+type Grant struct {
+	Binding
+	Preset string `json:"preset,omitempty" enum:"workspace"`
+	facts.Access
+	Line int `json:"-"`
+}
+
+func (g *Grant) validate() error {
+	lists := []*[]string{&g.Read, &g.Write, &g.Net, &g.Exec, &g.Env}
+	for i, capability := range []string{"read", "write", "net", "exec", "env"} {
+		for j, word := range *lists[i] {
+			value, want := manifest.OperatorValue(capability, tildeForHome(word))
+			if value == "" {
+				return fmt.Errorf("%q cannot be granted under %s; write %s", word, capability, want)
+			}
+			(*lists[i])[j] = value
+		}
+	}
+	return g.Binding.validate()
+}
+
+// grant takes in a layer's grants: those of its settings, and those made with an approval.
+func (c *Config) grant(l *Layer) error {
+	grants := slices.Clone(l.Settings.Grants)
+	for _, approval := range l.Approvals {
+		if approval.Granted == nil {
+			continue
+		}
+		grant := grantOf(approval)
+		if err := grant.validate(); err != nil {
+			return fmt.Errorf("%s: the approval of %s: %w", approval.Source, approval.ID, err)
+		}
+		grants = append(grants, grant)
+	}
+	resolve := func(scope string) string {
+		if manifest.IsPath(scope) {
+			return c.Resolve(l, scope)
+		}
+		return scope
+	}
+	for _, grant := range grants {
+		grant.Binding, grant.Read, grant.Write = c.bind(l, grant.Binding), mapped(grant.Read, resolve), mapped(grant.Write, resolve)
+		if grant.Preset != "" {
+			grant.Access = grant.Union(facts.WorkspaceAccess())
+		}
+		c.shared.Grants = append(c.shared.Grants, grant)
+	}
+	return nil
+}
+
+// grantOf binds to the bytes under any id, as the review itself does.
+func grantOf(approval lock.Approval) Grant {
+	granted := approval.Granted
+	return Grant{
+		Binding: Binding{Skill: "*", Digest: Digest(approval.Digest)},
+		Access:  facts.Access{Read: granted["read"], Write: granted["write"], Net: granted["net"], Exec: granted["exec"], Env: granted["env"]}.Union(),
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
 const settingsVersion = 1
@@ -125,27 +124,6 @@ type Waiver struct {
 	Reason  string `json:"reason" need:"true"`
 	Expires Date   `json:"expires" need:"true"`
 	Line    int    `json:"-"`
-}
-
-// Grant gives a skill access beyond what it declares.
-type Grant struct {
-	Binding
-	facts.Access
-	Line int `json:"-"`
-}
-
-func (g *Grant) validate() error {
-	lists := []*[]string{&g.Read, &g.Write, &g.Net, &g.Exec, &g.Env}
-	for i, capability := range []string{"read", "write", "net", "exec", "env"} {
-		for j, word := range *lists[i] {
-			value, want := manifest.GrantValue(capability, word)
-			if value == "" {
-				return fmt.Errorf("%q cannot be granted under %s; write %s", word, capability, want)
-			}
-			(*lists[i])[j] = value
-		}
-	}
-	return g.Binding.validate()
 }
 
 // Root gives a folder a tier.

@@ -41,6 +41,22 @@ func (e *Engine) Granted(ctx context.Context, input *decision.Input) (access fac
 	return access, err
 }
 
+// Confinement is what policy says of the way to start a skill's scripts.
+type Confinement struct {
+	// Wanted is true if the hooks send them through run, and Workspace if this run gets that preset.
+	Wanted    bool `json:"wanted"`
+	Workspace bool `json:"workspace"`
+}
+
+// Confinement asks how a skill's scripts are to be confined.
+func (e *Engine) Confinement(ctx context.Context, input *decision.Input) (confinement Confinement, err error) {
+	result, err := e.eval(ctx, input, nil, "skillvisa", "lib", "confinement")
+	if err == nil {
+		err = decodeValue(result.Value, &confinement)
+	}
+	return confinement, err
+}
+
 // decodeValue goes through JSON, since ast.As reads Rego's own text, in which sets and some escapes differ.
 func decodeValue(from ast.Value, into any) error {
 	value, err := ast.JSON(from)

@@ -129,6 +129,33 @@ _grants contains grant if {
 	binds(grant)
 }
 
+# Whether the hooks send this skill's scripts through run, and whether a run gets the preset workspace.
+confinement := {"wanted": _confines, "workspace": _gets_workspace}
+
+confine_setting := object.get(data.config, ["run", "confine"], "declared")
+
+default _confines := false
+
+_confines if confine_setting == "all"
+
+_confines if {
+	confine_setting == "declared"
+	true in {input.skill.declared.present, count(_grants) > 0}
+}
+
+default _gets_workspace := false
+
+_gets_workspace if {
+	some grant in _grants
+	grant.preset == "workspace"
+}
+
+_gets_workspace if {
+	input.request.script
+	_confines
+	not input.skill.declared.present
+}
+
 # Whether a problem is only about what the manifest says. Any other means that the skill was not read whole.
 in_manifest(problem) if startswith(problem.code, "manifest_")
 

@@ -93,7 +93,40 @@ func (n *Needs) Add(path string) {
 		n.addPython(path)
 	}
 
-	head, _ := ReadHead(resolved)
+	n.addInterpreter(resolved)
+}
+
+// AddScriptsNamed adds those of the subject's own scripts that are called name, and reports whether that settles the name.
+func (n *Needs) AddScriptsNamed(name string, scripts []string) (found bool) {
+	for _, script := range scripts {
+		if head, _ := ReadHead(script); strings.EqualFold(filepath.Base(script), name) && IsInterpreter(head.Interpreter) {
+			if interpreter, err := n.Find(head.Interpreter); err == nil {
+				n.Add(interpreter)
+				n.Started, found = appendNew(n.Started, name), true
+			}
+		}
+	}
+	_, err := n.Find(name)
+	return found && err != nil
+}
+
+// AddScripts adds those of the subject's own scripts whose interpreter can be started already, and so could run them anyway.
+func (n *Needs) AddScripts(scripts []string) {
+	for _, script := range scripts {
+		head, _ := ReadHead(script)
+		if !IsInterpreter(head.Interpreter) || !slices.Contains(n.Started, head.Interpreter) {
+			continue
+		}
+		n.AddOwn(script)
+		// The skill chose this path, so it counts only in the system's own folders.
+		if slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin"}, filepath.Dir(head.Shebang)) {
+			n.Add(filepath.Clean(head.Shebang))
+		}
+	}
+}
+
+func (n *Needs) addInterpreter(script string) {
+	head, _ := ReadHead(script)
 	// A #! line that names some other file must not make it readable.
 	if _, err := exec.LookPath(head.Shebang); err == nil && filepath.IsAbs(head.Shebang) {
 		n.Add(head.Shebang)

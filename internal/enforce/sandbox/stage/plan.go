@@ -49,7 +49,11 @@ type Plan struct {
 	Grants []Grant
 	// Links are the symbolic links on the way to the grants, and Files the generated files, of the new root.
 	Links, Files map[string]string
-	// Project is the writable folder that holds Guards, Pins and Placeholders, if there is one.
+	// Aliases are further links, each made only if nothing is in its way.
+	Aliases map[string]string
+	// Temp is the folder to show as /tmp. Without one, /tmp is in memory.
+	Temp string
+	// Project is the writable folder in which Placeholders are made, if there is one.
 	Project string
 	// Guards are read-only. Pins, on the way to them, stay writable but cannot be renamed or removed.
 	Guards, Pins []string

@@ -52,6 +52,9 @@ func enterNewRoot(plan *Plan, beforeLeaving func()) error {
 			return err
 		}
 	}
+	for path, target := range plan.Aliases {
+		_ = link(path, target) // a read-only folder may be in the way, and the program can do without
+	}
 	readOnly := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
 	return step("making the root read-only", unix.MountSetattr(unix.AT_FDCWD, "/", 0, &readOnly))
 }
@@ -73,6 +76,9 @@ func cloneTrees(plan *Plan) ([]tree, error) {
 	}
 	grants = append(grants, plan.Grants...)
 	slices.SortStableFunc(grants, func(a, b Grant) int { return strings.Compare(a.Path, b.Path) })
+	if plan.Temp != "" { // first, since other grants may lie in /tmp
+		grants = slices.Insert(grants, 0, Grant{plan.Temp, Write | plan.ScopeRights()})
+	}
 
 	trees := make([]tree, len(grants))
 	for i, grant := range grants {
@@ -85,6 +91,9 @@ func cloneTrees(plan *Plan) ([]tree, error) {
 			return nil, stepAt("copying the mount of", grant.Path, err)
 		}
 		trees[i] = tree{grant.Path, descriptor}
+	}
+	if plan.Temp != "" {
+		trees[0].path = "/tmp"
 	}
 	return trees, nil
 }

@@ -1,7 +1,7 @@
 # METADATA
 # title: The run adds access by flags
 # description: >-
-#   The caller passed --allow-read, --allow-write, --allow-net, --allow-exec or --allow-env,
+#   The caller passed --preset, --allow-read, --allow-write, --allow-net, --allow-exec or --allow-env,
 #   and policy is locked or run.flags is deny.
 # custom:
 #   remedy: Leave the flag out, and ask whoever keeps the policy for an entry under grants.

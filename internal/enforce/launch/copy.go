@@ -1,0 +1,74 @@
+package launch
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/collect/snapshot"
+	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
+	"github.com/skillvisa/skillvisa/lock"
+)
+
+// privateCopy is the judged bytes of a skill, or of its whole plugin.
+type privateCopy struct {
+	from, to string
+	// startsInside is true if the script's working folder is in the copy.
+	startsInside bool
+	// stamps tell afterwards which files of a writable copy were changed.
+	stamps map[string]stamp
+}
+
+type stamp struct{ size, modified int64 }
+
+func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().UnixNano()} }
+
+// of is the place in the copy of a real path that lies in the original.
+func (c *privateCopy) of(path string) string { return c.to + strings.TrimPrefix(path, c.from) }
+
+// top is the folder that a run copies.
+func (s *Script) top() string {
+	if s.Plugin != nil {
+		return s.Plugin.Path
+	}
+	return s.Skill.Path
+}
+
+func (p *Prepared) makeCopy(spec *sandbox.Spec) error {
+	script := p.script
+	p.copy = privateCopy{from: script.top(), to: filepath.Join(p.private, "skill", filepath.Base(script.top()))}
+	if err := snapshot.Copy(script.Skill, p.copy.of(script.Skill.Path)); err != nil {
+		return err
+	}
+	if script.Plugin != nil {
+		rest := *script.Plugin
+		rest.Files = slices.DeleteFunc(slices.Clone(rest.Files), func(file lock.File) bool {
+			return workdir.Within(filepath.Join(rest.Path, file.Path), script.Skill.Path)
+		})
+		if err := snapshot.Copy(&rest, p.copy.to); err != nil {
+			return err
+		}
+	}
+	if script.Plugin != nil || script.Skill.Plugin.Path == script.Skill.Path {
+		spec.Env = append(spec.Env, "CLAUDE_PLUGIN_ROOT="+p.copy.to)
+	}
+	if slices.Contains(p.access.Write, scopeSkill) {
+		spec.Write, p.copy.stamps = append(spec.Write, p.copy.to), map[string]stamp{}
+		eachFile(p.copy.to, func(file, _ string, info fs.FileInfo) { p.copy.stamps[file] = stampOf(info) })
+	} else {
+		spec.Read = append(spec.Read, p.copy.to)
+	}
+
+	// Scripts also reach their siblings by the installed path, as in ~/.claude/skills/lint/helper.sh.
+	spec.Aliases = map[string]string{p.copy.from: p.copy.to}
+	if home := script.Place.Home; workdir.Within(filepath.Dir(p.copy.from), home) {
+		alias := p.scratch(sandbox.ScratchHome) + strings.TrimPrefix(p.copy.from, home)
+		if os.MkdirAll(filepath.Dir(alias), 0o700) == nil {
+			_ = os.Symlink(p.copy.to, alias) // Windows may refuse, and most scripts do without
+		}
+	}
+	return nil
+}
