@@ -123,6 +123,8 @@ func adviceFor(output string, access *facts.Access, level string) string {
 		return "--allow-write skill, since without a write scope the basic level lets no file's mode or times change"
 	case level == sandbox.Basic && !slices.Contains(access.Net, sandbox.Any) && forbidden && mentions("bind", "listen"):
 		return "skillvisa doctor, since only the full level gives a script a loopback of its own"
+	case !slices.Contains(access.Net, sandbox.Any) && mentions("connection refused", "econnrefused", "couldn't connect"):
+		return "--allow-net localhost:PORT, if it needs a service on this machine"
 	case !slices.Contains(access.Exec, sandbox.Any) && (forbidden || mentions("command not found", "_execute_child", "spawn")):
 		return "--allow-exec NAME"
 	case !writes && !slices.Contains(access.Read, scopeProject) && (denied || mentions("no such file", "enoent", "not found", "does not exist")):

@@ -201,9 +201,9 @@ func TestThePrivateFolderGoesWhateverItsModes(t *testing.T) {
 
 func TestScopesAreNamesAndTheProjectIsNeverHome(t *testing.T) {
 	b := newBench(t, "")
-	b.script.Access.Read = []string{"/etc"}
-	if _, err := PrepareScript(b.script); err == nil || !strings.Contains(err.Error(), "never a path") {
-		t.Errorf("a path: %v", err)
+	b.script.Access.Read = []string{"etc"}
+	if _, err := PrepareScript(b.script); err == nil || !strings.Contains(err.Error(), "is not a scope") {
+		t.Errorf("neither a scope nor an absolute path: %v", err)
 	}
 	b.script.Access.Read = []string{scopeProject}
 	b.prepare()
@@ -295,5 +295,25 @@ func TestSettingsThatVariablesMoveAndLocksStayAsTheyAre(t *testing.T) {
 	}
 	if written := b.run(p, input).Stdout.Text; written != "g/notes\n" {
 		t.Errorf("the script wrote %q", written)
+	}
+}
+
+func TestOutputToANamedPathInTmpIsKept(t *testing.T) {
+	b := newBench(t, `echo "$(<"$1") out" >"$2"; echo lost >"$2.other"; ln -s /etc/passwd "$3"; ! [ -e "${1%/*}/unnamed" ]`)
+	shared, err := os.MkdirTemp(sharedTemp, "test-")
+	b.must(err)
+	defer os.RemoveAll(shared)
+	testkit.Write(t, shared, map[string]string{"in": "in", "unnamed": "private"})
+	b.script.Args = []string{shared + "/in", shared + "/out", shared + "/link", sharedTemp, b.script.Place.Home + "/key"}
+	b.script.Access = facts.Access{Write: b.script.NamedInTemp(), Exec: []string{"ln"}}
+	p, input := b.prepare()
+	if p.Applied().Level != sandbox.Full {
+		t.Skip("needs the full level")
+	}
+	if result := b.run(p, input); result.ExitCode != 0 || len(b.script.Access.Write) != 3 {
+		t.Errorf("%+v with %q", result, b.script.Access.Write)
+	}
+	if out, err := os.ReadFile(shared + "/out"); string(out) != "in out\n" || exists(shared+"/out.other") || exists(shared+"/link") {
+		t.Errorf("got %q, %v, or more than was named", out, err)
 	}
 }

@@ -61,7 +61,7 @@ func (p *Prepared) checkWritable(path string, protect []string) error {
 	return nil
 }
 
-// namedPaths is each argument, or the value of each --option=value, as a real path. Most of them name nothing.
+// namedPaths lists, as real paths, the arguments and values of --option=value that are absolute or exist.
 func (s *Script) namedPaths() (paths []string) {
 	arguments := s.Args
 	if s.Command != nil {
@@ -72,7 +72,10 @@ func (s *Script) namedPaths() (paths []string) {
 		if option, value, joined := strings.Cut(argument, "="); joined && strings.HasPrefix(option, "-") {
 			argument = value
 		}
-		paths = append(paths, workdir.Real(workdir.Place{}.From(s.Dir, argument)))
+		// A word that is neither may be a secret, which must not reach the banner or the log as a path.
+		if path := (workdir.Place{}).From(s.Dir, argument); filepath.IsAbs(argument) || exists(path) {
+			paths = append(paths, workdir.Real(path))
+		}
 	}
 	return paths
 }

@@ -235,6 +235,8 @@ func TestCheck19OtherDestinationsAreRefused(t *testing.T) {
 		w.try(works(get(url("allowed.test", allowed))), denied(
 			get(url("other.test", allowed)), get(url("allowed.test", other)), get(url("notallowed.test", allowed)),
 			get(url("allowed.test.other.test", allowed)), get(url("127.0.0.1", other)),
+			// At the full level loopback is the program's own, so the proxy hears of it only if it is asked.
+			`import os; os.environ.pop("no_proxy", ""); os.environ.pop("NO_PROXY", ""); `+get(url("127.0.0.1", other)),
 			get(url("allowed.test", allowed)+"?redirect="+url("redirected.test", other))))
 		if w.confined() && (allowed.requests.Load() != 2 || other.requests.Load() != 0) {
 			w.Errorf("the servers saw %d and %d requests, want 2 and 0", allowed.requests.Load(), other.requests.Load())

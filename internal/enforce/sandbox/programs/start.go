@@ -90,7 +90,7 @@ func (s Start) Files(dir, pythonPath string) (files []string) {
 		return dir + string(filepath.Separator) + name // not cleaned, as .. may follow a link
 	}
 	if !s.Module {
-		return []string{from(s.Word)}
+		return []string{from(s.Word), from(s.Word + ".js"), from(s.Word + "/__main__.py")}
 	}
 	for _, folder := range append([]string{"."}, filepath.SplitList(pythonPath)...) {
 		module := filepath.Join(from(folder), strings.ReplaceAll(s.Word, ".", "/"))
