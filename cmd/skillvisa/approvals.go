@@ -37,6 +37,7 @@ func (a *app) showApprovals(approvals []lock.Approval, summary string) error {
 		if len(rows) > 0 {
 			p.Table([]string{"SKILL", "DIGEST", "BY", "ON", "REASON"}, rows)
 		}
+		printGrants(p, approvals)
 		p.Line("%s", strings.Replace(summary, "%s", prose.Count(len(approvals), "approval"), 1))
 	})
 }

@@ -22,7 +22,10 @@ import (
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-type reviewFlags struct{ reason, by string }
+type reviewFlags struct {
+	reason, by string
+	grant      bool
+}
 
 func (f *reviewFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.reason, "reason", "", "say in `TEXT` why the skill can be trusted")
@@ -78,6 +81,7 @@ clears a broken signature or lock, and any change of content voids it.`,
 	cmd.Flags().StringVar(&digest, "digest", "", "refuse unless the skill still has the whole `DIGEST` that you reviewed")
 	cmd.Flags().BoolVar(&list, "list", false, "list the approvals in force, or those of the ids or digests given")
 	cmd.Flags().BoolVar(&withdraw, "withdraw", false, "withdraw the approvals of the ids, digests or paths given")
+	note.addGrant(cmd)
 	cmd.MarkFlagsMutuallyExclusive("all", "digest", "list", "withdraw")
 	return cmd
 }
@@ -101,7 +105,7 @@ func (a *app) reviewer(gate *policy.Gate, note reviewFlags) (*review.Reviewer, e
 	return &review.Reviewer{
 		Note: review.Note{By: cmp.Or(by, os.Getenv("USER"), "unknown"), Reason: note.reason, At: time.Now()},
 		File: filepath.Join(layer.Dir, config.ApprovalsFile), Store: review.UserStore(a.where.Home),
-		Log: gate.RecordApproval, Warn: a.notice,
+		Log: gate.RecordApproval, Warn: a.notice, Grant: note.grant,
 	}, nil
 }
 
@@ -129,6 +133,9 @@ func (a *app) approve(ctx context.Context, names []string, note reviewFlags, dig
 	}
 	if err := a.showApprovals(approvals, "Recorded %s in "+a.where.Short(reviewer.File)+"."); err != nil {
 		return err
+	}
+	if note.grant {
+		a.sayNotGranted(subjects)
 	}
 	return a.sayStillDenied(ctx, gate, reviewer, subjects)
 }

@@ -15,18 +15,9 @@ import (
 func SuggestDeclaration(skill *facts.Skill) []string {
 	var lines []string
 	needed := false
-	for _, capability := range []string{capRead, capWrite, capNet, capExec, capEnv} {
-		var words, notes []string
-		for _, seen := range skill.Observed {
-			if seen.Capability != capability || seen.Test {
-				continue
-			}
-			if word, note := declarationWord(seen, skill); word != "" {
-				words = append(words, word)
-			} else if note != "" {
-				notes = append(notes, note)
-			}
-		}
+	covered, uncovered := SuggestAccess(skill)
+	for _, capability := range declarable {
+		words, notes := covered[capability], uncovered[capability]
 		needed = needed || len(words)+len(notes) > 0
 		line := "allow-" + capability + ": " + listOrNone(words)
 		if len(notes) > 0 {
@@ -40,12 +31,31 @@ func SuggestDeclaration(skill *facts.Skill) []string {
 	return lines
 }
 
+var declarable = []string{capRead, capWrite, capNet, capExec, capEnv}
+
+// SuggestAccess gives, by capability, the words of that declaration and its comments.
+func SuggestAccess(skill *facts.Skill) (words, notes map[string][]string) {
+	words, notes = map[string][]string{}, map[string][]string{}
+	add := func(to map[string][]string, capability, text string) {
+		if i, found := slices.BinarySearch(to[capability], text); text != "" && !found {
+			to[capability] = slices.Insert(to[capability], i, text)
+		}
+	}
+	for _, seen := range skill.Observed {
+		if slices.Contains(declarable, seen.Capability) && !seen.Test {
+			word, note := declarationWord(seen, skill)
+			add(words, seen.Capability, word)
+			add(notes, seen.Capability, note)
+		}
+	}
+	return words, notes
+}
+
 func listOrNone(words []string) string {
 	if len(words) == 0 {
 		return "none"
 	}
-	slices.Sort(words)
-	return strings.Join(slices.Compact(words), ", ")
+	return strings.Join(words, ", ")
 }
 
 // declarationWord returns the word that declares an observation, or else a note if it needs one.

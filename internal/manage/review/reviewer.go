@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
+	"github.com/skillvisa/skillvisa/internal/collect/scan"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -18,6 +19,8 @@ type Reviewer struct {
 	// File is the approvals.json of a layer.
 	File  string
 	Store Store
+	// Grant makes the access that each skill was seen to use a grant for its bytes.
+	Grant bool
 	// Log sees each approval before it is stored. An error withholds them all.
 	Log func(skill *facts.Skill, reason string) error
 	// Warn reports what failed without harm to an approval.
@@ -64,6 +67,9 @@ func (r *Reviewer) Approve(ctx context.Context, subjects []Subject) ([]lock.Appr
 			seen[key] = true
 			approval := newApproval(subject.Skill, subject.ID, r.Note)
 			approval.Source = r.File
+			if r.Grant {
+				approval.Granted, _ = scan.SuggestAccess(subject.Skill)
+			}
 			approvals, skills = append(approvals, approval), append(skills, subject.Skill)
 		}
 	}

@@ -129,6 +129,14 @@ _grants contains grant if {
 	binds(grant)
 }
 
+# A grant for all of a plugin's bytes holds for the skills among them.
+_grants contains grant if {
+	some grant in data.config.grants
+	grant.digest != ""
+	grant.digest == input.skill.plugin.digest
+	binds(object.union(grant, {"digest": ""}))
+}
+
 # Whether the hooks send this skill's scripts through run, and whether a run gets the preset workspace.
 confinement := {"wanted": _confines, "workspace": _gets_workspace}
 

@@ -94,3 +94,32 @@ test_long_lists_fold if {
 	lib.listed({"b", "a"}) == "a, b"
 	lib.listed(["a", "b", "c", "d", "e", "f", "g"]) == "a, b, c, d, e and 2 more"
 }
+
+_any_grant := {"skill": "*", "digest": "", "tier": "", "signer": "", "root": "", "net": ["a.test"]}
+
+_confinement(patch, config) := answer if {
+	answer := lib.confinement with input as fixture.patched(patch) with data.config as config
+}
+
+test_declared_confines_a_skill_with_a_declaration_or_a_grant if {
+	not _confinement({}, {}).wanted
+	_confinement({"skill": {"declared": {"present": true}}}, {}).wanted
+	_confinement({}, {"grants": [_any_grant]}).wanted
+	not _confinement({}, {"grants": [_any_grant], "run": {"confine": "off"}}).wanted
+}
+
+test_the_preset_is_for_an_agents_command_to_a_skill_that_declares_nothing if {
+	everything := {"run": {"confine": "all"}}
+	by_agent := {"request": {"script": {"file": ""}}}
+	_confinement(by_agent, everything) == {"wanted": true, "workspace": true}
+	not _confinement({}, everything).workspace
+	not _confinement(by_agent, {}).workspace
+	not _confinement(object.union(by_agent, {"skill": {"declared": {"present": true}}}), everything).workspace
+	_confinement({}, {"grants": [object.union(_any_grant, {"preset": "workspace"})]}).workspace
+}
+
+test_a_grant_for_a_plugins_bytes_holds_for_its_skills if {
+	config := {"grants": [object.union(_any_grant, {"digest": "sha256:kit"})]}
+	_confinement({"skill": {"plugin": {"digest": "sha256:kit"}}}, config).wanted
+	not _confinement({"skill": {"plugin": {"digest": "sha256:other"}}}, config).wanted
+}
