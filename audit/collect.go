@@ -70,6 +70,7 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 		skills[i] = documents[skill]
 		skills[i].Shadowing.Shadows = differing(skills[i], skill.Hides, documents)
 		skills[i].Shadowing.ShadowedBy = differing(skills[i], skill.HiddenBy, documents)
+		skills[i].Shadowing.Duplicates = differing(skills[i], skill.Duplicates, documents)
 	}
 	slices.SortStableFunc(skills, func(a, b *facts.Skill) int { return strings.Compare(a.ID, b.ID) })
 	return skills, nil
@@ -85,7 +86,7 @@ func withRivals(found []*harness.Skill) ([]*harness.Skill, map[*harness.Skill]*f
 	}
 	for _, skill := range found {
 		add(skill)
-		for _, rival := range slices.Concat(skill.Hides, skill.HiddenBy) {
+		for _, rival := range slices.Concat(skill.Hides, skill.HiddenBy, skill.Duplicates) {
 			add(rival.Skill)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/leftover"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/lock"
@@ -43,7 +44,7 @@ func (c *manifestCollector) see(file lock.File, content []byte) {
 		}
 	default:
 		c.python = c.python || strings.EqualFold(file.Path, "skill.py")
-		c.hasCode = c.hasCode || isCode(file, content)
+		c.hasCode = c.hasCode || isCode(file, content) && !leftover.Is(file.Path, content)
 	}
 }
 

@@ -52,6 +52,7 @@ func (g *Gate) CheckInstall(ctx context.Context, installs ...Install) ([]*decisi
 		g.auditor.AddReceipt(skill, installs[i].Receipt)
 		skill.Shadowing.Shadows = slices.DeleteFunc(skill.Shadowing.Shadows, replaced)
 		skill.Shadowing.ShadowedBy = slices.DeleteFunc(skill.Shadowing.ShadowedBy, replaced)
+		skill.Shadowing.Duplicates = slices.DeleteFunc(skill.Shadowing.Duplicates, replaced)
 		destination := decision.Destination{Path: destinations[i], Replaces: providedRootsIn(machine, destinations[i])}
 		if destination.Conflict, err = installs[i].Prepare(skill); err == nil {
 			results[i], err = g.Judge(ctx, decision.Request{Action: decision.ActionInstall, Harness: installs[i].Harness, Destination: destination}, skill)

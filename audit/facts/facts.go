@@ -84,6 +84,8 @@ type Root struct {
 type Shadowing struct {
 	Shadows    []Copy `json:"shadows"`
 	ShadowedBy []Copy `json:"shadowed_by"`
+	// Duplicates are in the same root, so that neither hides the other.
+	Duplicates []Copy `json:"duplicates" added:"true"`
 }
 
 // Copy is another skill with the same id in the same harness.

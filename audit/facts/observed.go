@@ -3,7 +3,7 @@ package facts
 // Observation is one thing that the skill's code or text does, at the first line of a file that does it.
 type Observation struct {
 	// Capability is env, net, exec, read, write, credential, dynamic, opaque,
-	// hidden_text, on_load or remote_script. More may be added.
+	// hidden_text, on_load, remote_script or unpinned_package. More may be added.
 	Capability string `json:"capability"`
 	// Value is "*" when the source does not show it. docs/capabilities.md gives the values of each capability.
 	Value string `json:"value"`

@@ -65,6 +65,9 @@ func (p *program) module(name string) []value {
 		return []value{reference(name)}
 	}
 	root, rest, _ := strings.Cut(name, ".")
+	if p.python && isCloudPackage(name) {
+		return []value{reference(cloudSDK + name[max(strings.LastIndexByte(name, '.'), 0):])}
+	}
 	if !p.library.roots[root] {
 		return unknown()
 	}
@@ -152,8 +155,8 @@ func (c call) subscript(v value) []value {
 	keys := c.evaluate(c.open + 1)
 	if c.kind(c.open+1) == tokenConstant && c.pair(c.open) == c.open+2 {
 		keys = textValue(c.raw(c.open + 1))
-	} else if c.python && c.symbol(c.next(c.open+1)) == ':' || c.symbol(c.open+1) == ':' {
-		return unknown() // A slice.
+	} else if c.python && c.symbol(c.next(c.open+1)) == ':' || c.symbol(c.open+1) == ':' || c.symbol(c.open+1) == '-' {
+		return unknown() // A slice, or an item counted from the end.
 	}
 	return c.each(keys, func(key value) []value {
 		switch {
@@ -203,6 +206,8 @@ func (c call) method(v value) []value {
 		return requests(0, "url")(c) // Playwright and Puppeteer
 	case c.python:
 		return c.pythonMethod(name)
+	case name == "toFile" && c.live: // sharp, and others whose argument may be no path
+		c.here().claim(capWrite, anything)
 	case listed("toString trim trimEnd", name):
 		return []value{v}
 	}
@@ -221,6 +226,12 @@ func (c call) invoke(callee value) []value {
 	c.receiver = callee
 	if does := c.library.models[strings.TrimSuffix(callee.ref, "Sync")]; does != nil {
 		return does(c)
+	}
+	if strings.HasPrefix(callee.ref, cloudSDK) {
+		return callsCloud(c)
+	}
+	if c.live && c.python && c.isDot(c.name-1) {
+		c.packageMethod(c.word(c.name))
 	}
 	if c.live && strings.HasPrefix(callee.ref, c.library.environment+".") {
 		c.here().claim(capEnv, anything) // Such as copy or items.

@@ -60,7 +60,7 @@ func hostOf(address string) string {
 	}
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	foreign := func(r rune) bool { return r < 0x80 && !isNameByte(byte(r)) && r != '.' && r != '-' }
-	if host == "" || !known(host) || strings.Contains(host, skillFolder) || strings.ContainsFunc(host, foreign) {
+	if isNumber(host) || listed("http https", host) || !known(host) || strings.Contains(host, skillFolder) || strings.ContainsFunc(host, foreign) {
 		return anything
 	}
 	return host
@@ -138,9 +138,8 @@ func (at site) reaches(text string) {
 			continue
 		}
 		home, rest := text[:start-1], text[start+len(store):]
-		// Projects have an .npmrc too, so an unknown folder is not taken for the home folder there.
-		if (rest == "" || rest[0] == '/' || rest[0] == ':') && !strings.ContainsAny(home, " \n") &&
-			(isHome(home) || strings.HasSuffix(home, hole) && store != ".npmrc") {
+		// Projects have folders of these names too, so an unknown folder is not taken for the home folder.
+		if (rest == "" || rest[0] == '/' || rest[0] == ':') && !strings.ContainsAny(home, " \n") && isHome(home) {
 			at.claim(capCredential, "~/"+store)
 		}
 	}

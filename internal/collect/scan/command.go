@@ -10,6 +10,8 @@ import (
 type input struct {
 	text string
 	at   site
+	// file is where it comes from, if that is known and the text is not.
+	file string
 }
 
 // starts records a program with what its arguments show, and returns the host that it downloads from, if any.
@@ -21,6 +23,9 @@ func (at site) starts(argv []string, stdin input) (download string) {
 	for len(argv) > 0 && at.spend(len(argv)) {
 		name, args := programName(argv[0]), argv[1:]
 		at.claim(capExec, name)
+		if strings.Contains(argv[0], "/") {
+			at.runsFile(argv[0])
+		}
 		if wrapped, ok := unwrap(name, args); ok {
 			if name == "env" && len(args) == 0 {
 				at.claim(capEnv, anything)
@@ -31,10 +36,12 @@ func (at site) starts(argv []string, stdin input) (download string) {
 			argv = wrapped
 			continue
 		}
+		at.fetchesPackages(name, args)
 		if language := interpreterFormat(name); language != formatData {
 			at.interprets(language, args, stdin)
 			return ""
 		}
+		at.handsOn(name, args)
 		at.usesFiles(name, args)
 		return at.usesNetwork(name, args)
 	}
@@ -43,10 +50,34 @@ func (at site) starts(argv []string, stdin input) (download string) {
 
 func programName(word string) string {
 	name := strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
-	if name == "" || name[0] == '-' || strings.ContainsAny(name, "=\n"+hole+skillFolder) {
+	if isNumber(name) || name[0] == '-' || strings.ContainsAny(name, "=\n"+hole+skillFolder) {
 		return anything
 	}
 	return name
+}
+
+// isNumber is true of digits, and of nothing at all. Such a word is an option's value, and no program or host.
+func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
+
+// handsOn looks at the shell lines that a program runs in a container, on another host or as another user.
+func (at site) handsOn(name string, args []string) {
+	for i, arg := range args {
+		afterShell := i > 1 && interpreterFormat(programName(args[i-2])) == formatShell && strings.HasPrefix(args[i-1], "-")
+		if afterShell || listed("ssh su runuser", name) {
+			at.runsElsewhere(arg)
+		}
+	}
+}
+
+// runsElsewhere records only the downloads that a line runs, as its programs and files need not be this machine's.
+func (at site) runsElsewhere(line string) {
+	if host, ok := strings.CutPrefix(line, downloaded); ok {
+		at.runsDownload(hostOf(host))
+	} else if at.spend(len(line) / 4) {
+		for _, host := range remoteScriptHosts(strings.ReplaceAll(line, "\n", ";")) {
+			at.runsDownload(host)
+		}
+	}
 }
 
 // unwrap returns the command that a program such as sudo or timeout goes on to start.
@@ -54,15 +85,15 @@ func unwrap(name string, args []string) (argv []string, ok bool) {
 	var valued string
 	switch name {
 	case "sudo", "doas":
-		valued = "-u -g -p -C -D --user --group"
+		valued = "-u -g -p -r -t -C -D -R -T -U --user --group --prompt --chdir"
 	case "env":
 		valued = "-u -C --unset --chdir"
 	case "timeout":
 		valued = "-k -s --kill-after --signal"
 	case "xargs":
-		valued = "-I -n -P -L -d -s -a -E"
+		valued = "-I -J -n -P -L -d -s -a -E --max-args --max-procs --delimiter --arg-file"
 	case "nice", "stdbuf", "time":
-		valued = "-n -i -o -e -f"
+		valued = "-n -i -o -e -f --adjustment --format --output"
 	case "nohup", "setsid":
 	default:
 		return nil, false
@@ -126,10 +157,13 @@ func (at site) interprets(language format, args []string, stdin input) {
 	source, text := findProgram(language, args)
 	if source == fromStdin {
 		text, at = stdin.text, cmp.Or(stdin.at, at)
+		at.runsFile(stdin.file)
 	}
 	if host, ok := strings.CutPrefix(text, downloaded); ok {
 		at.runsDownload(hostOf(host))
-	} else if source != fromFile && text != "" {
+	} else if source == fromFile {
+		at.runsFile(text)
+	} else if text != "" {
 		at.seek(text).embedded(language, text)
 	}
 }
@@ -239,10 +273,13 @@ func (at site) usesFiles(name string, args []string) {
 			}
 		}
 	case "grep", "egrep", "fgrep":
-		at.filters(parseArguments(args, "-e -f -m -A -B -C --include --exclude --exclude-dir"), "-e -f", "")
+		at.filters(parseArguments(args, "-e -f -m -d -A -B -C --include --exclude --exclude-dir --max-count --context"), "-e -f", "")
 	case "sed":
-		// The sed of macOS takes an empty suffix after -i.
+		// The sed of macOS takes a suffix after -i, which may be empty.
 		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "" || arg == "''" })
+		if i := slices.Index(args, "-i") + 1; i > 0 && i < len(args) && args[i][0] == '.' && !strings.Contains(args[i], "/") {
+			args = slices.Delete(args, i, i+1)
+		}
 		at.filters(parseArguments(args, "-e -f"), "-e -f", "-i --in-place")
 	case "awk":
 		at.filters(parseArguments(args, "-v -F -f"), "-f", "")
@@ -258,6 +295,9 @@ func (at site) filters(parsed arguments, patternFlags, inPlaceFlags string) {
 	files := parsed.from(1)
 	if parsed.has(patternFlags) {
 		files = parsed.operands
+	} else if len(files) > 1 && parsed.operands[0] == hole {
+		// What is not known may be options, and the next word the pattern.
+		files = append(unknownText(), files[1:]...)
 	}
 	at.touchesEach(capRead, files)
 	if parsed.has(inPlaceFlags) {

@@ -40,6 +40,10 @@ func (at site) usesNetwork(name string, args []string) (download string) {
 		at.connectsRemote(parseArguments(args, "-e --rsh --exclude --include").operands)
 	case "git":
 		at.git(args)
+	case "gh":
+		if len(args) > 0 && listed("api pr issue repo release run workflow search gist", args[0]) {
+			at.claim(capNet, anything)
+		}
 	default:
 		if reachesRegistry(name, args) {
 			at.claim(capNet, anything)
@@ -68,12 +72,15 @@ func (at site) curl(parsed arguments) (download string) {
 	return host
 }
 
-// fetches returns the last host. Beside a URL, another operand is more likely an option that was not understood.
+// fetches returns the last host. Beside a URL or an unknown word, another operand is more likely an option that was not understood.
 func (at site) fetches(operands []string) (host string) {
 	anyURL := slices.ContainsFunc(operands, hasScheme)
+	anyUnknown := slices.Contains(operands, hole)
 	for _, operand := range operands {
 		if hasScheme(operand) {
 			host = at.requests(operand)
+		} else if !anyURL && anyUnknown && !strings.Contains(operand, "/") {
+			host = at.requests(hole)
 		} else if !anyURL && (strings.ContainsAny(operand, ".:"+hole) || strings.HasPrefix(operand, "localhost")) {
 			host = at.requests("http://" + operand)
 		}

@@ -73,7 +73,7 @@ func TestHarnessFiles(t *testing.T) {
 	checkFiles(t, []fileCase{
 		{".claude-plugin/plugin.json", `{"name": "kit", "mcpServers": "./servers.json"}`, "on_load plugin"},
 		{".claude-plugin/plugin.json", `{`, "on_load plugin, opaque unparsed"},
-		{".mcp.json", `{"mcpServers": {"db": {"command": "npx", "args": ["db"]}}}`, "on_load mcp_server:db, exec npx"},
+		{".mcp.json", `{"mcpServers": {"db": {"command": "npx", "args": ["db"]}}}`, "on_load mcp_server:db, exec npx, unpinned_package npm:db"},
 		{".mcp.json", `{"docs": {"url": "https://mcp.example/sse"}}`, "on_load mcp_server:docs, net mcp.example"},
 		{"hooks/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"command": "date"}]}]}}`, "on_load hooks, exec date"},
 		{"hooks/hooks.json", `{"hooks": {}}`, ""},

@@ -20,7 +20,10 @@ func (p *program) evaluate(i int) []value {
 	if i == 0 {
 		return nil
 	}
-	values, _ := p.expression(i)
+	values, next := p.expression(i)
+	if p.symbol(i-1) == '(' && p.python && p.word(next) == "for" { // A generator that is a call's only argument.
+		return p.bracketed(i - 1)
+	}
 	return values
 }
 
@@ -173,7 +176,7 @@ func (p *program) operand(i int) (values []value, next int) {
 		}
 		fallthrough
 	case token.opens():
-		return []value{{text: hole, open: i}}, p.next(i)
+		return p.bracketed(i), p.next(i)
 	case p.endsExpression(i):
 		return unknown(), i
 	case token.kind == tokenOperator && p.enter(): // Such as -x, !x or *x.

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/leftover"
 )
 
 // format says how a file is read.
@@ -25,6 +27,9 @@ const (
 func classify(name string, text []byte) (format, string) {
 	extension := strings.ToLower(path.Ext(name))
 	named := formatByExtension(extension)
+	if leftover.Is(name, text) {
+		return formatNotText, ""
+	}
 	if named == formatMarkdown {
 		return named, ""
 	}
@@ -154,7 +159,7 @@ func binaryByExtension(extension string) string {
 	return ""
 }
 
-// binaryKind is empty for pictures, fonts, sound and documents. It goes by
+// binaryKind is empty for media. It goes by
 // content first, so that renaming a program does not make it a picture.
 func binaryKind(extension string, content []byte) string {
 	switch {
@@ -162,14 +167,10 @@ func binaryKind(extension string, content []byte) string {
 		return "binary"
 	case binaryByExtension(extension) != "":
 		return binaryByExtension(extension)
-	case startsWithAny(content, "PK\x03\x04") && listed(".docx .xlsx .pptx .dotx .potx .odt .ods .odp", extension):
+	case isMedia(extension, content):
 		return ""
 	case startsWithAny(content, "PK\x03\x04", "\x1f\x8b", "BZh", "\xfd7zXZ", "7z\xbc\xaf", "\x28\xb5\x2f\xfd", "Rar!"):
 		return "archive"
-	case startsWithAny(content, "\x89PNG", "\xff\xd8\xff", "GIF8", "RIFF", "BM", "II*\x00", "MM\x00*", "\x00\x00\x01\x00", "icns",
-		"\x00\x01\x00\x00", "OTTO", "ttcf", "true\x00", "wOFF", "wOF2", "%PDF-", "ID3", "\xff\xfb", "OggS", "fLaC", "\x1a\x45\xdf\xa3"),
-		len(content) > 8 && startsWithAny(content[4:], "ftyp"):
-		return ""
 	}
 	return "binary"
 }

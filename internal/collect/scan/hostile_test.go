@@ -47,6 +47,8 @@ var shapes = []shape{
 	{name: "evals.sh", first: "eval "},
 	{name: "heredocs.sh", first: "sh <<E\n", second: "E\n"},
 	{name: "pipes.md", start: "curl ", first: "|sh"},
+	{name: "commands.md", first: "sh npx "},
+	{name: "copies.py", start: "open(", first: "[a for a in ", second: "]"},
 	{name: "inline.md", first: "!`a` "},
 	{name: "overrides.md", first: "\u202d\u202d\u202c"},
 }

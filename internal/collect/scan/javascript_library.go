@@ -6,7 +6,7 @@ func newJavaScriptLibrary() *library {
 	l := &library{
 		models:  make(map[string]model, 192),
 		roots:   setOf("__filename __dirname globalThis global window"),
-		members: setOf("env goto"),
+		members: setOf("env goto toFile"),
 		aliases: map[string]string{"global": globalObject, "window": globalObject, "fs.promises": "fs", "path.posix": "path",
 			"Bun.env": "process.env", "import.meta.env": "process.env"},
 		constants: map[string]string{"__filename": "FILE", "import.meta.url": "FILE", "import.meta.filename": "FILE",
@@ -17,24 +17,30 @@ func newJavaScriptLibrary() *library {
 	l.define("", "Deno.env.toObject", effect(func(c call) { c.here().claim(capEnv, anything) }))
 
 	l.define("", "fetch WebSocket EventSource axios got ky navigator.sendBeacon undici.fetch undici.request http2.connect", requests(0, ""))
-	l.define("axios got ky http https", "get post put patch delete head request", requests(0, ""))
+	l.define("axios got ky superagent http https", "get post put patch delete head request", requests(0, ""))
 	l.define("", "axios.create", client("axios"))
 	l.define("", "XMLHttpRequest", client("XMLHttpRequest"))
 	l.define("", "XMLHttpRequest.open", requests(1, ""))
 	l.define("", "net.connect net.createConnection net.Socket.connect tls.connect", effect(connectsSocket))
 	l.define("", "net.Socket", client("net.Socket"))
 	l.define("dns dns.promises", "lookup resolve resolve4 resolveTxt", connects(0, ""))
-	l.define("", "openai openai.OpenAI anthropic anthropic.Anthropic", effect(callsService))
+	l.define("", "openai openai.OpenAI openai.AzureOpenAI anthropic anthropic.Anthropic genai.GoogleGenAI genai.GoogleGenerativeAI "+
+		"octokit.Octokit supabase.createClient slack.WebClient notion.Client stripe replicate nodemailer.createTransport", effect(callsService))
 	l.define("", "URL url.URL", resolvesURL(1, 0))
 
 	l.define("", "child_process.exec execa.execaCommand shelljs.exec Bun.spawn", startsCommand(""))
 	l.define("", "child_process.spawn child_process.execFile execa execa.execa Deno.Command", startsProgram(0))
-	l.define("", "child_process.fork", effect(func(c call) { c.here().claim(capExec, "node") }))
+	l.define("", "child_process.fork", effect(func(c call) {
+		c.here().claim(capExec, "node")
+		c.runsFile(c.argTexts(0, "")[0])
+	}))
 
 	l.define("fs", "readFile readdir createReadStream opendir readJson watch", touches(capRead, ""))
 	l.define("", "Deno.readTextFile Deno.readFile Deno.readDir Bun.file", touches(capRead, ""))
 	l.define("fs", "writeFile appendFile createWriteStream mkdir rm rmdir unlink chmod chown truncate outputFile writeJson ensureDir remove", touches(capWrite, ""))
 	l.define("", "Deno.writeTextFile Deno.writeFile Deno.mkdir Deno.remove Bun.write", touches(capWrite, ""))
+	l.define("", "xlsx.readFile", touches(capRead, ""))
+	l.define("", "xlsx.writeFile", effect(func(c call) { c.touchesEach(capWrite, c.argTexts(1, "")) }))
 	l.define("fs", "copyFile cp copy", transfers(capRead))
 	l.define("fs", "rename move", transfers(capWrite))
 	l.define("fs", "symlink link", effect(func(c call) { c.touchesEach(capWrite, c.argTexts(1, "")) }))
@@ -70,6 +76,16 @@ func javascriptModule(specifier string) string {
 		return "execa"
 	case "@anthropic-ai/sdk":
 		return "anthropic"
+	case "@google/genai", "@google/generative-ai":
+		return "genai"
+	case "@octokit/rest", "@octokit/core":
+		return "octokit"
+	case "@supabase/supabase-js":
+		return "supabase"
+	case "@slack/web-api":
+		return "slack"
+	case "@notionhq/client":
+		return "notion"
 	default:
 		if strings.ContainsAny(name, "./") {
 			return ""

@@ -214,6 +214,9 @@ func importsModule(c call) []value {
 		case hasScheme(name.text) && c.live:
 			c.here().runsDownload(c.here().requests(name.text))
 		case !c.python:
+			if !strings.HasSuffix(c.file, "x") { // Node runs a file of any name, while in JSX a bundler loads a picture.
+				c.runsFile(name.text)
+			}
 			return c.module(javascriptModule(name.text))
 		}
 		return c.module(name.text)

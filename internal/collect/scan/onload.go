@@ -18,6 +18,7 @@ const maxMetadata = 64 << 10
 // prompt is what a Markdown file does when a harness loads it as a skill.
 type prompt struct {
 	inline []facts.Observation
+	runs   map[string]bool
 	// The lines of the frontmatter's keys.
 	hooksLine, toolsLine int
 }
@@ -25,7 +26,7 @@ type prompt struct {
 func readPrompt(name string, text []byte) prompt {
 	rec := newRecorder(name, len(text))
 	findInlineShell(rec, text)
-	result := prompt{inline: rec.observations()}
+	result := prompt{inline: rec.observations(), runs: rec.runs}
 	number, fences := 0, 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -105,7 +106,7 @@ func (r *recorder) runsOnLoad(feature, command string, line int) {
 }
 
 // readManifest reports the hooks and the blanket tool grants of a skill's frontmatter.
-func readManifest(manifest facts.Manifest, lines prompt) []facts.Observation {
+func readManifest(manifest facts.Manifest, lines prompt) *recorder {
 	rec := newRecorder(manifest.File, 1<<20)
 	for _, tool := range manifest.AllowedTools {
 		if grantsAnyCommand(tool) {
@@ -115,7 +116,7 @@ func readManifest(manifest facts.Manifest, lines prompt) []facts.Observation {
 	if manifest.Format != "skillware" {
 		rec.hooks(manifest.Extra["hooks"], max(lines.hooksLine, 1))
 	}
-	return rec.observations()
+	return rec
 }
 
 // grantsAnyCommand is true of a grant of the shell, or of any use of a program that runs others.

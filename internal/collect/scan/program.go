@@ -23,6 +23,10 @@ type program struct {
 	environments []string
 	// starred are the modules of "from m import *", each with its dot.
 	starred []string
+	// savesDocuments is true if the file imports one of documentPackages.
+	savesDocuments bool
+	// reordered holds the brackets of the lists whose first item is changed.
+	reordered map[int]bool
 
 	nesting int
 	// evaluatedUntil is the end of the arguments of the latest eval or exec.
@@ -91,7 +95,8 @@ func (p *program) mayHaveEffect(i int) bool {
 			i = p.next(i)
 		case !p.isDot(i):
 			return false
-		case p.library.members[strings.TrimSuffix(p.word(i+1), "Sync")] || p.isInstance(i-1) && p.symbol(i+2) == '(':
+		case p.library.members[strings.TrimSuffix(p.word(i+1), "Sync")] || strings.HasSuffix(p.word(i+1), "Client") ||
+			p.isInstance(i-1) && p.symbol(i+2) == '(':
 			return true
 		default:
 			i += 2

@@ -171,6 +171,8 @@ func (b *pythonBinder) imports(keyword int) {
 			name, _, _ = strings.Cut(name, ".")
 		}
 		b.define(i, origin{how: imported, name: parent + name})
+		root, _, _ := strings.Cut(parent+name, ".")
+		b.savesDocuments = b.savesDocuments || listed(documentPackages, root)
 		if b.symbol(next) != ',' {
 			break
 		}

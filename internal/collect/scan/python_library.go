@@ -10,7 +10,7 @@ const (
 
 func newPythonLibrary() *library {
 	l := &library{
-		models:      make(map[string]model, 256),
+		models:      make(map[string]model, 320),
 		roots:       setOf("__file__ sys builtins"),
 		members:     setOf("environ environb goto " + pathReaders + " " + pathWriters),
 		aliases:     map[string]string{"builtins": globalObject, "os.environb": "os.environ"},
@@ -28,6 +28,7 @@ func newPythonLibrary() *library {
 
 	definePythonNetwork(l)
 	definePythonFiles(l)
+	definePythonPackages(l)
 
 	l.define("subprocess", "run call check_call check_output Popen getoutput getstatusoutput", startsCommand("args cmd"))
 	l.define("os", "system popen", startsCommand("command cmd"))
@@ -106,6 +107,7 @@ func readsSkillwareSetting(c call) []value {
 func loadsFile(position int) model {
 	return effect(func(c call) {
 		for _, name := range c.argTexts(position, "location path_name") {
+			c.runsFile(name)
 			if !known(name) || !strings.HasPrefix(name, skillFolder) {
 				c.here().claim(capDynamic, "import")
 			}
@@ -117,8 +119,12 @@ func loadsFile(position int) model {
 func (c call) pythonMethod(name string) []value {
 	self := []value{c.receiver}
 	switch name {
-	case "resolve", "absolute", "expanduser", "as_posix", "strip", "rstrip", "copy", "split":
+	case "resolve", "absolute", "expanduser", "as_posix", "strip", "rstrip", "copy":
 		return self
+	case "split": // Into words, which a line for the shell has too.
+		if separator := c.arg(0, "sep"); len(separator) == 0 || separator[0].text == " " {
+			return self
+		}
 	case "joinpath":
 		return c.combine(self, joinsPaths(c), join)
 	case "format":
@@ -138,6 +144,8 @@ func (c call) pythonMethod(name string) []value {
 		if modes := c.arg(0, "mode"); c.looksLikePathOpen(modes) {
 			c.opens(textsOf(self), modes)
 		}
+	default:
+		c.packageMethod(name)
 	}
 	return unknown()
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,6 +66,10 @@ func (r *report) merge(other report, keep func(facts.Observation) bool) {
 		}
 		return have
 	}
+	if r.runs == nil {
+		r.runs = map[string]bool{}
+	}
+	maps.Copy(r.runs, other.runs)
 	r.observed, r.prompt.inline = add(r.observed, other.observed), add(r.prompt.inline, other.prompt.inline)
 }
 

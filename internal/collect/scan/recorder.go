@@ -29,6 +29,7 @@ type recorder struct {
 	steps int
 	// moved is true once the script has changed its working folder.
 	moved bool
+	runs  map[string]bool
 }
 
 func newRecorder(file string, size int) *recorder {
@@ -116,7 +117,7 @@ func (at site) claim(capability, value string) {
 func (at site) embedded(language format, text string) {
 	switch {
 	case language == formatOtherCode:
-		return
+		at.runsElsewhere(text)
 	case text == hole && language == formatShell:
 		at.claim(capExec, anything)
 	case strings.HasPrefix(text, hole) && language != formatShell:

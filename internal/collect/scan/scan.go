@@ -27,6 +27,7 @@ const (
 	capHidden     = "hidden_text"
 	capOnLoad     = "on_load"
 	capRemote     = "remote_script"
+	capPackage    = "unpinned_package"
 )
 
 // The reasons for which a file is opaque, besides its format.
@@ -34,6 +35,8 @@ const (
 	unparsed  = "unparsed"
 	oversized = "oversized"
 	overflow  = "overflow"
+	// executed is a file that looks like media or a leftover, and is run.
+	executed = "executed"
 )
 
 // anything is the value that the source does not show.
@@ -52,6 +55,10 @@ type report struct {
 	sources bool
 	// prompt is what a Markdown file does if it is the one that a harness loads.
 	prompt prompt
+	// inert is true of a file that was passed over as media or a leftover.
+	inert bool
+	// runs holds the names, without their folders, of the files that this one runs.
+	runs map[string]bool
 }
 
 // scanText scans one reading of a file.
@@ -63,7 +70,8 @@ func scanText(name string, text []byte, cut bool) report {
 	}
 	if format == formatNotText {
 		findTagsInBinary(rec, text)
-		return report{observed: rec.observations()}
+		findRemoteScripts(rec, text) // A shell runs on past bytes that it cannot read.
+		return report{observed: rec.observations(), inert: opaque == ""}
 	}
 	if cut && format != formatData {
 		rec.add(capOpaque, oversized, 1)
@@ -77,13 +85,17 @@ func scanText(name string, text []byte, cut bool) report {
 		rec.script(format, text, &result)
 	case formatMarkdown:
 		result.prompt = readPrompt(name, text)
-		findRemoteScripts(rec, text)
+		fallthrough
 	case formatProse, formatOtherCode:
 		findRemoteScripts(rec, text)
+		findInstructions(rec, text)
 	case formatData:
 		readHarnessFile(rec, text)
+		if result.inert = opaque == "" && looksInert(name); result.inert {
+			findRemoteScripts(rec, text)
+		}
 	}
-	result.observed = rec.observations()
+	result.observed, result.runs = rec.observations(), rec.runs
 	return result
 }
 

@@ -124,6 +124,8 @@ func (s *shell) binary(node *syntax.BinaryCmd) {
 	piped := s.download
 	if piped != "" {
 		s.stdin = input{text: downloaded + piped}
+	} else if call, ok := node.X.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 1 && listed("cat tail", call.Args[0].Lit()) {
+		s.stdin = input{file: s.word(call.Args[len(call.Args)-1])[0]}
 	}
 	s.walk(node.Y)
 	// A filter such as gunzip or tee passes a download on.
@@ -151,7 +153,7 @@ func (s *shell) statement(node *syntax.Stmt) {
 func (s *shell) redirect(node *syntax.Redirect) (stdin input, ok bool) {
 	if node.Hdoc != nil {
 		s.walk(node.Hdoc)
-		return input{s.parts(node.Hdoc.Parts, hereDocumentEscapes(node.Word))[0], s.at(node.Hdoc.Pos())}, true
+		return input{text: s.parts(node.Hdoc.Parts, hereDocumentEscapes(node.Word))[0], at: s.at(node.Hdoc.Pos())}, true
 	}
 	if node.Word == nil || node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc {
 		return input{}, false
@@ -162,17 +164,18 @@ func (s *shell) redirect(node *syntax.Redirect) (stdin input, ok bool) {
 		socket, isSocket := strings.CutPrefix(strings.Replace(target, "/dev/udp/", "/dev/tcp/", 1), "/dev/tcp/")
 		switch {
 		case node.Op == syntax.WordHdoc || strings.HasPrefix(target, downloaded):
-			return input{target, at}, true
+			return input{text: target, at: at}, true
 		case isSocket:
 			at.connects(socket)
 		case node.Op == syntax.DplIn || node.Op == syntax.DplOut || isProcess(node.Word):
 		case node.Op == syntax.RdrIn:
 			at.touches(capRead, target)
+			stdin, ok = input{file: target}, true
 		default:
 			at.touches(capWrite, target)
 		}
 	}
-	return input{}, false
+	return stdin, ok
 }
 
 func isProcess(word *syntax.Word) bool {
@@ -201,6 +204,7 @@ func (s *shell) call(node *syntax.CallExpr) {
 		words[i] = s.word(word)
 		variants = max(variants, len(words[i]))
 	}
+	words[0] = programChoices(words[0])
 	s.download = ""
 	for n := 0; n < variants && s.spend(len(words)); n++ {
 		argv := make([]string, 0, len(words))
@@ -209,6 +213,24 @@ func (s *shell) call(node *syntax.CallExpr) {
 		}
 		s.command(s.at(node.Args[0].Pos()), argv, stdin)
 	}
+}
+
+// programChoices takes an empty first word for one that is filled in later, as the next word would otherwise pass for
+// the program. It is the program only if the other choices go on to start it or print it, as in "$SUDO rm".
+func programChoices(choices []string) []string {
+	isProgram := func(choice string) bool {
+		words := strings.Fields(strings.ReplaceAll(choice, betweenItems, " "))
+		if len(words) == 0 {
+			return false
+		}
+		_, wraps := unwrap(programName(words[0]), nil)
+		return !wraps && !listed("echo exec command : true", words[0])
+	}
+	if i := slices.Index(choices, ""); i >= 0 && slices.ContainsFunc(choices, isProgram) {
+		choices = slices.Clone(choices)
+		choices[i] = hole
+	}
+	return choices
 }
 
 const shellBuiltins = ": [ alias bg bind break caller compgen complete continue declare dirs disown echo enable exit export false fg hash " +
@@ -306,6 +328,7 @@ func (s *shell) loads(at site, file string, stdin input) {
 		at.runsDownload(hostOf(host))
 	} else {
 		at.touches(capRead, file)
+		at.runsFile(file)
 	}
 	if programName(file) == anything {
 		at.claim(capDynamic, "source")

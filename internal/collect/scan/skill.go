@@ -32,7 +32,9 @@ func (s *Skill) Add(file lock.File, content []byte) {
 
 // Observations returns what the files show, by file and line. It is never nil.
 func (s *Skill) Observations(manifest facts.Manifest, entry string) []facts.Observation {
-	all := readManifest(manifest, s.reports[manifest.File].prompt)
+	frontmatter := readManifest(manifest, s.reports[manifest.File].prompt)
+	frontmatter.runsFile(entry)
+	all := append(frontmatter.observations(), s.disguisedCode(frontmatter.runs)...)
 	var shared map[claim]bool
 	for name, found := range s.reports {
 		if name == manifest.File || strings.EqualFold(path.Base(name), "SKILL.md") {
@@ -53,6 +55,22 @@ func (s *Skill) Observations(manifest facts.Manifest, entry string) []facts.Obse
 	}
 	sortObservations(all)
 	return fold(all)
+}
+
+// disguisedCode lists the files that were passed over as media or leftovers, but that the manifest or another file runs.
+func (s *Skill) disguisedCode(byManifest map[string]bool) (observed []facts.Observation) {
+	runs := map[string]bool{}
+	maps.Copy(runs, byManifest)
+	for _, found := range s.reports {
+		maps.Copy(runs, found.runs)
+		maps.Copy(runs, found.prompt.runs)
+	}
+	for name, found := range s.reports {
+		if found.inert && runs[path.Base(name)] {
+			observed = append(observed, facts.Observation{Capability: capOpaque, Value: executed, File: name, Line: 1})
+		}
+	}
+	return observed
 }
 
 // sharedDefinitions are the functions and variables of the skill's shell scripts, but for
@@ -87,7 +105,11 @@ func fold(all []facts.Observation) []facts.Observation {
 			fileLimit = maxValues // The file is what matters there.
 		} else if files[value] == 0 {
 			if values[capability]++; values[capability] == maxValues+1 {
-				kept = append(kept, facts.Observation{Capability: capOpaque, Value: overflow, File: seen.File, Line: seen.Line, Test: seen.Test})
+				rest := facts.Observation{Capability: capOpaque, Value: overflow, File: seen.File, Line: seen.Line, Test: seen.Test}
+				if seen.Capability == capPackage { // A catalogue of packages is ordinary prose, and hides no code.
+					rest.Capability, rest.Value = capPackage, anything
+				}
+				kept = append(kept, rest)
 			}
 			if values[capability] > maxValues {
 				continue

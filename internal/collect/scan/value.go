@@ -152,7 +152,9 @@ func (p *program) item(i int) []value {
 	values, ok := p.evaluated[i]
 	if !ok {
 		p.evaluated[i] = unknown()
-		values = p.evaluate(i)
+		if values = nil; i != 0 {
+			values, _ = p.expression(i)
+		}
 		p.evaluated[i] = values
 	}
 	return values
@@ -194,12 +196,18 @@ func (p *program) element(v value, key string) []value {
 	if v.open == 0 || err != nil {
 		return p.elements(v)
 	}
+	if p.hidesFirstItem(v) {
+		return unknown()
+	}
 	return p.item(p.argument(v.open, index, ""))
 }
 
 // commandLines returns the argument lists that a list may stand for.
 func (p *program) commandLines(list value) [][]string {
 	var words [][]string
+	if p.hidesFirstItem(list) {
+		words = append(words, unknownText())
+	}
 	variants := 1
 	for item := range p.items(list.open) {
 		words = append(words, textsOf(p.evaluate(item)))

@@ -28,7 +28,9 @@ type Skill struct {
 	Single bool
 	// Hides and HiddenBy list the skills with the same id, whatever their content.
 	Hides, HiddenBy []Rival
-	Problems        []facts.Problem
+	// Duplicates are those in the same root.
+	Duplicates []Rival
+	Problems   []facts.Problem
 
 	// root is the one that Root describes.
 	root *Root
@@ -149,6 +151,7 @@ func (s *Survey) settle() {
 			}
 		}
 	}
+	s.noteDuplicates()
 	// A skill takes its id from the first harness that loads it.
 	for _, loaded := range []bool{true, false} {
 		for _, c := range s.claims {

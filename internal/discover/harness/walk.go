@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/leftover"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
@@ -205,7 +206,7 @@ func (w *walker) child(at step, name safefs.Entry) {
 	}
 	switch {
 	case !kind.IsDir():
-		if w.commands && strings.HasSuffix(name.Name, ".md") {
+		if w.commands && strings.HasSuffix(name.Name, ".md") && !isLeftover(at.real) {
 			w.found(&entry{rel: at.rel, real: at.real, single: true})
 		}
 	case name.Name == ".git":
@@ -242,6 +243,15 @@ func (w *walker) follow(at *step, name string) (fs.FileMode, bool) {
 	}
 	at.real = target
 	return info.Mode(), true
+}
+
+func isLeftover(file string) bool {
+	name := filepath.Base(file)
+	if !leftover.Named(name) {
+		return false
+	}
+	head, _ := safefs.ReadHead(file, leftover.HeadSize)
+	return leftover.Is(name, head)
 }
 
 func isFile(path string) bool {

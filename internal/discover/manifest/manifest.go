@@ -154,6 +154,9 @@ func findFrontmatter(text []byte) frontmatter {
 		switch {
 		case block.found && fence && (onlyCR || closesForAll(text[:len(text)-len(rest)], rest)):
 			block.text, block.closed = block.text[:len(block.text)-len(rest)], true
+			if block.displaced && !hasManifestKey(block.text) {
+				return frontmatter{} // Prose between two Markdown rules.
+			}
 			return block
 		case block.found:
 		case inComment || bytes.HasPrefix(trimmed, []byte("<!--")):
@@ -168,6 +171,20 @@ func findFrontmatter(text []byte) frontmatter {
 	// Below a heading, a lone --- is a Markdown rule.
 	block.found = block.found && !block.displaced
 	return block
+}
+
+// hasManifestKey looks for a key that names a skill or gives it access.
+func hasManifestKey(text []byte) bool {
+	for rest := text; len(rest) > 0; {
+		var line []byte
+		line, rest = cutLine(rest)
+		before, _, ok := bytes.Cut(line, []byte(":"))
+		key := string(bytes.Trim(before, " \t{\"'"))
+		if ok && (isDeclarationKey(key) || slices.Contains([]string{"name", "description", "allowed-tools", "hooks", "metadata", "env_vars"}, key)) {
+			return true
+		}
+	}
+	return false
 }
 
 // closesForAll is false for a fence beside a lone CR or an unusual space, past which some harnesses read on.

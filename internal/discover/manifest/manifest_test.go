@@ -208,3 +208,16 @@ func TestLeadingBytesHideNoFrontmatter(t *testing.T) {
 		}
 	}
 }
+
+func TestProseBetweenRulesIsNotFrontmatter(t *testing.T) {
+	const prose = "# Deploy\n\n---\n\n**Note**: ship it: now\nName: Ada\n\n---\n"
+	if got := codes(Parse("deploy.md", Command, []byte(prose))); got != "" {
+		t.Errorf("a command has the problems %s", got)
+	}
+	if p := parseSkill(prose); codes(p) != codeMissing || len(p.Manifest.Extra)+len(p.names) > 0 {
+		t.Errorf("a skill: %+v", p)
+	}
+	if p := Parse("deploy.md", Command, []byte("# Deploy\n---\nallowed-tools: Bash\n---\n")); codes(p) != codeRepaired || len(p.Manifest.AllowedTools) != 1 {
+		t.Errorf("a grant below a heading: %+v", p)
+	}
+}

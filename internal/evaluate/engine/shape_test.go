@@ -58,7 +58,7 @@ func TestDocumentWithoutAnyOneKeyIsRefused(t *testing.T) {
 	}
 	testkit.WithoutEachKey(document, func(path string) {
 		bundle, engine, missing := refusals()
-		if _, isAdded := added[path]; isAdded || strings.HasSuffix(path, "signatures.source_ref") || slices.Contains(laterPluginKeys, path) || slices.Contains(laterLinkKeys, path) {
+		if _, isAdded := added[path]; isAdded || strings.HasSuffix(path, "signatures.source_ref") || slices.Contains(laterKeys, path) {
 			if bundle || engine || missing != "" {
 				t.Errorf(`a saved document without %s is refused; tag the field added:"true"`, path)
 			}
@@ -72,9 +72,8 @@ func TestDocumentWithoutAnyOneKeyIsRefused(t *testing.T) {
 	})
 }
 
-var laterPluginKeys = strings.Fields("plugin.digest plugin.components plugin.holds plugin.loose plugin.covered_by plugin.denials")
-
-var laterLinkKeys = []string{"symlinks.leads", "symlinks.resolved"}
+var laterKeys = strings.Fields("shadowing.duplicates symlinks.leads symlinks.resolved " +
+	"plugin.digest plugin.components plugin.holds plugin.loose plugin.covered_by plugin.denials")
 
 // firstKeys are those that every saved document has.
 const firstKeys = `schema id aliases path harnesses kind tier root digest content_digest files unpinned symlinks

@@ -62,6 +62,7 @@ func (p *Printer) Evidence(result *decision.Result) {
 		each("harnesses", s.Harnesses, describeReach),
 		each("hides", s.Shadowing.Shadows, p.describeCopy),
 		each("hidden by", s.Shadowing.ShadowedBy, p.describeCopy),
+		each("same id", s.Shadowing.Duplicates, p.describeCopy),
 		each("constitution", s.Manifest.Constitution, strings.TrimSpace),
 		each("requires", s.Manifest.Requirements, func(r facts.Requirement) string { return r.Spec + " (installed: " + r.Installed + ")" }),
 		each("declares", describeAccess(s.Declared.Access), strings.TrimSpace),

@@ -37,6 +37,14 @@ denied(items) if {
 	false in {seen.test | some seen in items}
 }
 
+# Whether a review has settled a rule's warnings. It does not lift a denial that configuration asks for by name.
+answered(rule) if {
+	lib.reviewed
+	not always_denied(rule)
+}
+
+always_denied(rule) if data.config.rules[rule].level == "deny"
+
 # What the skill declares, with what configuration grants it.
 allowed[capability] := granted | {value | some value in input.skill.declared[capability]} if {
 	some capability, granted in lib.granted

@@ -14,5 +14,8 @@ import data.skillvisa.observed
 
 warn contains observed.finding(items, $"runs computed code by {observed.listed(items)}") if {
 	not lib.reviewed
-	items := {seen | some seen in observed.of("dynamic"); not seen.test}
+	items := {seen | some seen in observed.of("dynamic"); not seen.test; not [seen.file, seen.line] in _downloads}
 }
+
+# content.remote_script says more about these lines.
+_downloads contains [seen.file, seen.line] if some seen in observed.of("remote_script")

@@ -1,9 +1,9 @@
 # METADATA
 # title: Some code was not analysed
 # description: >-
-#   The skill is not reviewed, and holds a binary, an archive, bytecode, another language or a script that does not
-#   parse. Baseline warns; strict denies, unless only tests are concerned. Both deny a script that passes a limit of
-#   the scanner, so that padding cannot hide code.
+#   The skill is not reviewed, and holds a binary, an archive, bytecode, another language, a script that does not
+#   parse, or media that it runs. Baseline warns; strict denies, unless only tests are concerned. Both deny a script
+#   that passes a limit of the scanner, so that padding cannot hide code.
 # custom:
 #   remedy: Review these files yourself and approve the skill, or replace them with source in Python, JavaScript or shell.
 #   controls: [AST08, SI-7]

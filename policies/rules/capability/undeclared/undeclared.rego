@@ -2,8 +2,8 @@
 # title: The code reaches for more than is declared or granted
 # description: >-
 #   A host, program, file or variable in the code is outside the skill's declaration and its grants. Baseline denies if
-#   the skill has a declaration, and otherwise warns; strict denies. Both only warn about reviewed skills, tests,
-#   variables, and values that the source does not show.
+#   the skill has a declaration, and is otherwise silent; strict denies. Both only warn about tests, variables, and
+#   values that the source does not show, and pass a reviewed skill. At the level deny, it holds for every skill.
 # custom:
 #   remedy: Remove the use, or declare it in the manifest. `skillvisa explain` suggests a whole declaration.
 #   controls: [AST03, AC-6, PO.5.2]
@@ -40,7 +40,12 @@ _denied(seen) if {
 
 _verbs := {"read": "reads", "write": "writes", "net": "connects to", "exec": "starts", "env": "reads the variable"}
 
+_applies if _enforced
+
+_applies if observed.always_denied("capability.undeclared")
+
 _undeclared[seen.capability] contains seen if {
+	_applies
 	some seen in input.skill.observed
 	_verbs[seen.capability]
 	not _needs_no_mention(seen.capability, seen.value)

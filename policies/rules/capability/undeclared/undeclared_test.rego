@@ -16,16 +16,21 @@ test_repeated_use_is_one_finding_with_the_line_that_declares_it if {
 	count(rule.warn) == 0 with input as fixture.observing(_hosts, _declared)
 }
 
-test_without_a_declaration_baseline_warns_and_strict_denies if {
-	[count(rule.warn), count(rule.deny)] == [1, 0] with input as fixture.observing(_hosts, {})
+test_without_a_declaration_baseline_is_silent_and_strict_denies if {
+	[count(rule.warn), count(rule.deny)] == [0, 0] with input as fixture.observing(_hosts, {})
 		with data.config.profile as "baseline"
 	[count(rule.warn), count(rule.deny)] == [0, 1] with input as fixture.observing(_hosts, {})
 		with data.config.profile as "strict"
 }
 
-test_guesses_and_reviewed_skills_only_warn[name] if {
+test_a_review_answers_it_unless_its_level_is_deny if {
+	given := fixture.observing(_hosts, object.union(_declared, {"tier": "managed"}))
+	count(rule.warn | rule.deny) == 0 with input as given with data.config.profile as "strict"
+	count(rule.warn) == 1 with input as given with data.config.rules as {"capability.undeclared": {"level": "deny"}}
+}
+
+test_guesses_only_warn[name] if {
 	some name, given in {
-		"reviewed": fixture.observing(_hosts, object.union(_declared, {"tier": "managed"})),
 		"test": fixture.observing([fixture.tested("exec", "git")], _declared),
 		"unknown": fixture.observing([fixture.seen("net", "*", 1)], _declared),
 		"variable": fixture.observing([fixture.seen("env", "REGION", 1)], _declared),
@@ -52,6 +57,7 @@ test_lookalikes_need_mention[$"{capability} {value}"] if {
 
 test_plain_variables_need_no_mention_without_a_declaration if {
 	count(rule.warn) == 0 with input as fixture.observing([fixture.seen("env", "REGION", 1)], {})
+		with data.config.profile as "strict"
 }
 
 test_declarations_and_grants_cover if {
@@ -69,5 +75,5 @@ test_advice_where_no_list_would_do if {
 		`starts a computed program, which the manifest does not declare; only "allow-exec: yes" would`,
 		$"reads ~/.bashrc, which the manifest does not declare; {outside}",
 	}
-	_messages(rule.warn) == expected with input as fixture.observing(items, {})
+	_messages(rule.warn | rule.deny) == expected with input as fixture.observing(items, _declared)
 }

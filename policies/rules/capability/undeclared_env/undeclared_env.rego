@@ -2,9 +2,10 @@
 # title: The code reads a secret that is not declared
 # description: >-
 #   It reads a variable whose name suggests a secret, and which is neither declared nor granted. Baseline warns; strict
-#   denies unless the skill is reviewed or only its tests read it. Reading the whole environment only ever warns.
+#   denies unless only its tests read it. Reading the whole environment only ever warns. A reviewed skill passes,
+#   unless the rule's level is deny.
 # custom:
-#   remedy: Check that the skill needs it, then declare it in the manifest, so that users see what they hand over.
+#   remedy: Check that the skill needs it, then approve the skill, or declare the variable in its manifest.
 #   controls: [AST03, AC-6, PO.5.2]
 #   needs: [observed.capability=env]
 package rules.capability.undeclared_env
@@ -22,6 +23,7 @@ warn contains observed.finding(
 )
 
 _undeclared contains seen if {
+	not observed.answered("capability.undeclared_env")
 	some seen in observed.of("env")
 	not observed.covers(observed.allowed.env, seen)
 }

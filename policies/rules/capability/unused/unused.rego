@@ -3,6 +3,7 @@
 # description: >-
 #   Nothing in the code uses a part of the declaration. Both profiles warn. The rule is silent where the use could be
 #   out of view: in a value that the source does not show, in dynamic code, or in a file that was not analysed.
+#   A reviewed skill passes, unless the rule's level is deny.
 # custom:
 #   remedy: Remove it from the declaration, unless a library or another program uses it on the skill's behalf.
 #   controls: [AST03, AC-6]
@@ -13,7 +14,13 @@ import data.skillvisa.lib
 import data.skillvisa.observed
 
 warn contains {"msg": message, "file": input.skill.manifest.file} if {
+	count(_lines) > 0
+	message := $"declares {concat(" and ", _lines)}, of which the code shows no use"
+}
+
+_lines contains $`"allow-{capability}: {lib.listed(unused)}"` if {
 	input.skill.declared.present
+	not observed.answered("capability.unused")
 	count(observed.of("opaque") | observed.of("dynamic")) == 0
 
 	some capability in ["read", "write", "net", "exec", "env"]
@@ -26,5 +33,4 @@ warn contains {"msg": message, "file": input.skill.manifest.file} if {
 		count({seen | some seen in items; observed.covers([word], seen)}) == 0
 	}
 	count(unused) > 0
-	message := $`declares "allow-{capability}: {lib.listed(unused)}", of which the code shows no use`
 }

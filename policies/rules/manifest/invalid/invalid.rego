@@ -11,15 +11,9 @@ package rules.manifest.invalid
 
 import data.skillvisa.lib
 
-deny contains _finding(problem) if {
-	some problem in _problems
-	_denied(problem)
-}
+deny contains _finding({problem | some problem in _problems; _denied(problem)})
 
-warn contains _finding(problem) if {
-	some problem in _problems
-	not _denied(problem)
-}
+warn contains _finding({problem | some problem in _problems; not _denied(problem)})
 
 _problems contains problem if {
 	some problem in input.skill.problems
@@ -31,4 +25,8 @@ _denied(problem) if {
 	not problem.code in {"manifest_repaired", "manifest_missing"}
 }
 
-_finding(problem) := {"msg": problem.message, "file": problem.file, "line": problem.line}
+# One fault, such as a missing fence, can spoil many lines.
+_finding(problems) := {"msg": $"{first.message}{more}", "file": first.file, "line": first.line} if {
+	first := min({[problem.file, problem.line, problem] | some problem in problems})[2]
+	more := {true: "", false: $" ({count(problems)} problems in all)"}[count(problems) == 1]
+}

@@ -15,3 +15,9 @@ test_strict_denies_unreadable_but_not_repaired if {
 }
 
 test_other_problems_pass if count(rule.warn) == 0 with input as _having("limit")
+
+test_many_problems_are_one_finding_at_the_first if {
+	problems := [{"code": "manifest_unreadable", "file": "SKILL.md", "line": n, "message": "why"} | some n in [9, 4]]
+	expected := {{"msg": "why (2 problems in all)", "file": "SKILL.md", "line": 4}}
+	rule.warn == expected with input as fixture.skill({"problems": problems})
+}
