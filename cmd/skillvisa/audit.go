@@ -25,6 +25,7 @@ import (
 
 func auditCommand(a *app) *cobra.Command {
 	var host, keyFile string
+	var all bool
 	failOn := failLevel("deny")
 	cmd := &cobra.Command{
 		Use:     "audit [PATH...]",
@@ -32,6 +33,7 @@ func auditCommand(a *app) *cobra.Command {
 		Short:   "Judge every skill in every root, or those at or below the paths",
 		Long:    "Judge every skill in every root, or those at or below the paths.\n\n" + formatsHelp,
 		Example: `  skillvisa audit
+  skillvisa audit --all
   skillvisa audit vendor/skills --fail-on warn
   skillvisa audit --output report.html
   skillvisa audit --format sarif --output skills.sarif --format table --output -
@@ -59,7 +61,7 @@ func auditCommand(a *app) *cobra.Command {
 			jsonutil.Fill(audited)
 			inventory := report.FromAudit(audited)
 			for _, t := range targets {
-				err = errors.Join(err, a.writeSigned(t, inventory, key, a.render(t, inventory, func(p *terminal.Printer) { p.Report(audited) })))
+				err = errors.Join(err, a.writeSigned(t, inventory, key, a.render(t, inventory, func(p *terminal.Printer) { a.printAudit(cmd, p, audited, all) })))
 			}
 			if err != nil {
 				return err
@@ -72,6 +74,7 @@ func auditCommand(a *app) *cobra.Command {
 		},
 	}
 	failOn.addTo(cmd)
+	cmd.Flags().BoolVar(&all, "all", false, "list every skill and finding in the table, not a summary by plugin or source")
 	cmd.Flags().StringVar(&host, "host", "", "record `NAME` as the host, in place of this machine's name")
 	cmd.Flags().StringVar(&keyFile, "sign", "", "also write FILE.att for each --output: an attestation signed with the private `KEY`")
 	return cmd

@@ -2,8 +2,6 @@ package terminal
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
@@ -30,11 +28,7 @@ func (p *Printer) Result(result *decision.Result) {
 // Findings prints each finding with its place, and each remedy once.
 func (p *Printer) Findings(findings []decision.Finding) {
 	for i, finding := range findings {
-		level := finding.Level
-		if finding.Waived {
-			level = "waived"
-		}
-		p.write("  " + p.paint(level) + " " + escape.Line(finding.Rule+": "+Describe(finding)) + "\n")
+		p.write("  " + p.paint(levelOf(finding)) + " " + escape.Line(finding.Rule+": "+Describe(finding)) + "\n")
 		repeated := i+1 < len(findings) && findings[i+1].Remedy == finding.Remedy
 		if finding.Remedy != "" && !finding.Waived && !repeated {
 			p.Line("       fix: %s", finding.Remedy)
@@ -57,42 +51,6 @@ func Describe(finding decision.Finding) string {
 		text += " [denial " + finding.Deferred + "]"
 	}
 	return text
-}
-
-// Report prints an audit: a row per skill, the findings, and the totals.
-func (p *Printer) Report(report *decision.Report) {
-	var rows [][]string
-	for _, result := range report.Results {
-		skill := result.Skill
-		rows = append(rows, []string{result.Decision.Verdict(), skill.ID, skill.Tier, skill.Kind, p.Path(skill.Path), skill.Origin.Brief()})
-	}
-	p.Section(rows, "VERDICT", "SKILL", "TIER", "KIND", "PATH", "ORIGIN")
-	shared, results := sharedFindings(report.Results)
-	// Denials come last, where the eye lands.
-	for _, verdict := range []string{"allow", decision.Warn, decision.Deny} {
-		for i := range results {
-			if result := &results[i]; len(result.Decision.Findings) > 0 && result.Decision.Verdict() == verdict {
-				p.Result(result)
-				p.write("\n")
-			}
-		}
-	}
-	for _, finding := range slices.SortedFunc(maps.Keys(shared), func(a, b decision.Finding) int { return strings.Compare(a.Message, b.Message) }) {
-		p.Line("%s: %s", prose.Count(len(shared[finding]), "skill"), prose.Few(5, shared[finding]))
-		p.Findings([]decision.Finding{finding})
-		p.write("\n")
-	}
-	s := report.Summary
-	p.Line("%s: %d allowed, %d warned, %d denied (profile %s)", prose.Count(s.Skills, "skill"), s.Allowed, s.Warned, s.Denied, report.Policy.Profile)
-	if report.Policy.Mode == "observe" {
-		observed := 0
-		for _, result := range report.Results {
-			if result.Decision.Allow && slices.ContainsFunc(result.Decision.Findings, func(f decision.Finding) bool { return f.Deferred == "observe" }) {
-				observed++
-			}
-		}
-		p.Line("OBSERVE MODE: %s allowed above would be denied if policy were enforced.", prose.Count(observed, "skill"))
-	}
 }
 
 // Policy prints each rule with its level, and then the waivers.
@@ -121,19 +79,4 @@ func Level(rule decision.Rule) string {
 		return rule.Level + " from " + rule.Starts
 	}
 	return rule.Level
-}
-
-// sharedFindings takes out the findings that are about a project, and so the same for each of its skills. It gives their ids by finding.
-func sharedFindings(results []decision.Result) (map[decision.Finding][]string, []decision.Result) {
-	shared, rest := map[decision.Finding][]string{}, slices.Clone(results)
-	for i, result := range rest {
-		rest[i].Decision.Findings = slices.DeleteFunc(slices.Clone(result.Decision.Findings), func(finding decision.Finding) bool {
-			ofProject := finding.Rule == "provenance.untrusted_project" && !finding.Waived
-			if ofProject {
-				shared[finding] = append(shared[finding], result.Skill.ID)
-			}
-			return ofProject
-		})
-	}
-	return shared, rest
 }
