@@ -61,7 +61,7 @@ func (p *Prepared) describeRead() string {
 	if p.script != nil {
 		places = append(places, map[bool]string{false: "the skill", true: "its plugin"}[p.script.Plugin != nil])
 	}
-	return strings.Join(slices.Concat(places, p.readable, []string{"installed libraries"}), ", ")
+	return strings.Join(slices.Concat(places, p.readable, []string{"installed libraries"}), ", ") + "; HOME is a private folder"
 }
 
 func (p *Prepared) describeWrite() string {

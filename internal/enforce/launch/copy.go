@@ -64,11 +64,21 @@ func (p *Prepared) makeCopy(spec *sandbox.Spec) error {
 
 	// Scripts also reach their siblings by the installed path, as in ~/.claude/skills/lint/helper.sh.
 	spec.Aliases = map[string]string{p.copy.from: p.copy.to}
-	if home := script.Place.Home; workdir.Within(filepath.Dir(p.copy.from), home) {
-		alias := p.scratch(sandbox.ScratchHome) + strings.TrimPrefix(p.copy.from, home)
-		if os.MkdirAll(filepath.Dir(alias), 0o700) == nil {
-			_ = os.Symlink(p.copy.to, alias) // Windows may refuse, and most scripts do without
-		}
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(p.readable, p.writable))) {
+		p.linkInHome(path, path)
 	}
+	p.linkInHome(p.copy.from, p.copy.to)
 	return nil
+}
+
+// linkInHome lets a script find, under its private HOME, a path of the real one that it was given.
+func (p *Prepared) linkInHome(path, target string) {
+	home := p.script.Place.Home
+	if !workdir.Within(filepath.Dir(path), home) {
+		return
+	}
+	// Below an earlier link there is nothing to add, and making a folder would change the real one.
+	if link := p.scratch(sandbox.ScratchHome) + strings.TrimPrefix(path, home); workdir.Real(link) == link && os.MkdirAll(filepath.Dir(link), 0o700) == nil {
+		_ = os.Symlink(target, link) // Windows may refuse, and most scripts do without
+	}
 }

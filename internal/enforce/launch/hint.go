@@ -46,6 +46,9 @@ func (p *Prepared) Hints(result process.Result) (hints []string) {
 	if p.copy.startsInside && !slices.Contains(p.access.Write, scopeSkill) && strings.Contains(output, "Read-only file system") {
 		hints = append(hints, "a script cannot write in its skill's folder; give it a path in the project")
 	}
+	if result.LeftBehind {
+		hints = append(hints, "what the script left running was ended with it; a confined script cannot start a server for later use")
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, refusal := range p.refused {
@@ -72,9 +75,15 @@ func grantFor(skill *facts.Skill, wanted facts.Access) (grant string) {
 	return fmt.Sprintf("{skill: %q, digest: %q%s}", skill.ID, skill.Digest, grant)
 }
 
-// lackedPaths lists the paths out of reach that the arguments or the output name: to read if they exist, else to write.
+// lackedPaths lists the paths out of reach that the arguments, the code or the output name: to read if they exist, else to write.
 func (p *Prepared) lackedPaths(output string) (wanted facts.Access) {
 	paths := p.script.namedPaths()
+	// A script that finds its folder in the home folder missing may well report success, with an empty result.
+	for _, seen := range p.script.Skill.Observed {
+		if path := p.script.Place.Abs(seen.Value); seen.Capability == "read" && seen.File == p.file && strings.HasPrefix(seen.Value, "~/") && exists(path) {
+			paths = append(paths, workdir.Real(path))
+		}
+	}
 	for _, word := range strings.FieldsFunc(output, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`:,()", r) }) {
 		// The script knows the home folder only by its private stand-in.
 		if rest, inHome := strings.CutPrefix(word, p.scratch(sandbox.ScratchHome)+"/"); inHome {

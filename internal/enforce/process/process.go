@@ -47,6 +47,8 @@ type Result struct {
 	// Interrupted is true if a signal was forwarded or the context ended.
 	Interrupted bool          `json:"interrupted"`
 	Duration    time.Duration `json:"duration_ns"`
+	// LeftBehind is true if a sandbox ended descendants that outlived the program.
+	LeftBehind bool `json:"left_behind,omitempty"`
 	// OutputHeld is true if a surviving descendant still held a stream open when the wait for it ended.
 	OutputHeld bool    `json:"output_held"`
 	Stdout     Capture `json:"stdout"`

@@ -90,7 +90,7 @@ func (c *confined) Run(ctx context.Context, options process.Options) (process.Re
 	var servers sync.WaitGroup
 	defer servers.Wait()
 	defer stop()
-	return process.Watch(ctx, c.pipes, options, func() (process.Tree, error) {
+	result, err := process.Watch(ctx, c.pipes, options, func() (process.Tree, error) {
 		for _, file := range c.listeners {
 			listener, err := net.FileListener(file)
 			if err != nil {
@@ -104,6 +104,8 @@ func (c *confined) Run(ctx context.Context, options process.Options) (process.Re
 		}
 		return c, c.release()
 	})
+	result.LeftBehind = c.leftBehind
+	return result, err
 }
 
 func (c *confined) accept(ctx context.Context, listener net.Listener) {

@@ -40,7 +40,9 @@ type stages struct {
 	supervisor, confiner stage.Channel
 	// finished is true once the supervisor has reported that it has cleaned up.
 	finished bool
-	closing  sync.Once
+	// leftBehind is true if it had to end some of the program's descendants.
+	leftBehind bool
+	closing    sync.Once
 }
 
 // Early is a head start: stages that come up while the caller is still loading policy, and that have no plan yet.
@@ -133,7 +135,7 @@ func (s *stages) Wait() syscall.WaitStatus {
 	if _, err := s.supervisor.Receive(&report); err != nil || report.Error != "" {
 		return syscall.WaitStatus(unix.SIGKILL)
 	}
-	s.finished = true
+	s.finished, s.leftBehind = true, report.LeftBehind
 	return syscall.WaitStatus(report.Status)
 }
 

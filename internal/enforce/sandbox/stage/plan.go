@@ -93,6 +93,8 @@ type Report struct {
 	ABI int
 	// Status is the program's wait status, in the supervisor's last report.
 	Status uint32
+	// LeftBehind is true in that report if some of its descendants were still running.
+	LeftBehind bool
 }
 
 // Landlock versions that added something on which a limit depends.

@@ -63,43 +63,44 @@ func supervise(launcher Channel) error {
 	// Catch every signal that can be caught, so that the program cannot end this process with one.
 	signal.Notify(make(chan os.Signal, 1), fatalSignals()...)
 
-	status, err := host(launcher, program)
+	last, err := host(launcher, program)
 	if err != nil {
 		return err
 	}
-	return launcher.Send(Report{Status: uint32(status)})
+	return launcher.Send(last)
 }
 
-func host(launcher Channel, program *child) (unix.WaitStatus, error) {
+func host(launcher Channel, program *child) (last Report, err error) {
 	plan := &Plan{}
 	var held *placeholders
 	defer func() {
-		endDescendants(plan.Namespaces)
+		last.LeftBehind = endDescendants(plan.Namespaces)
 		held.release()
 	}()
-	_, err := launcher.Receive(plan)
+	_, err = launcher.Receive(plan)
 	if err != nil {
-		return 0, err
+		return last, err
 	}
 	var listeners []int
 	if plan.Namespaces {
 		if held, err = holdPlaceholders(plan); err != nil {
-			return 0, err
+			return last, err
 		}
 		if err := enterNewRoot(plan, program.awaitArrival); err != nil {
-			return 0, err
+			return last, err
 		}
 	}
 	if plan.Sockets == Isolated {
 		if listeners, err = listen(plan.Ports); err != nil {
-			return 0, err
+			return last, err
 		}
 	}
 	if err := launcher.Send(Report{}, listeners...); err != nil {
-		return 0, err
+		return last, err
 	}
 	go relaySignals(launcher, program.pid)
-	return reapUntil(program.pid)
+	status, err := reapUntil(program.pid)
+	return Report{Status: uint32(status)}, err
 }
 
 func fatalSignals() []os.Signal {
@@ -165,13 +166,13 @@ func reapUntil(program int) (unix.WaitStatus, error) {
 	}
 }
 
-// endDescendants kills children until none is left. Each orphan becomes one.
-func endDescendants(ownNamespace bool) {
+// endDescendants kills children until none is left, and reports whether there was any. Each orphan becomes one.
+func endDescendants(ownNamespace bool) (ended bool) {
 	for {
 		pid, err := unix.Wait4(-1, nil, unix.WALL|unix.WNOHANG, nil)
 		switch {
 		case errors.Is(err, unix.ECHILD):
-			return
+			return ended
 		case pid > 0:
 			continue
 		case ownNamespace && os.Getpid() == 1:
@@ -182,6 +183,7 @@ func endDescendants(ownNamespace bool) {
 				killWithGroup(child)
 			}
 		}
+		ended = true
 		_ = unix.Nanosleep(&unix.Timespec{Nsec: 200_000}, nil)
 	}
 }

@@ -12,7 +12,8 @@ package rules.run.confine
 
 import data.skillvisa.lib
 
-deny contains $"the skill's scripts must run confined, and {obstacle}" if {
+# The agent reads only the message, so that holds the form to use.
+deny contains $"its scripts must run confined, and {obstacle}; use this form: {_form}" if {
 	obstacle := input.request.script.obstacle
 	obstacle != ""
 	input.request.sandbox.level != "none"
@@ -34,6 +35,8 @@ warn contains {
 	_lacks_sandbox
 	not _demands_sandbox
 }
+
+_form := $"skillvisa run {lib.shell_word(input.skill.path)} --for-agent . -- INTERPRETER SCRIPT ARG..."
 
 _lacks_sandbox if {
 	input.request.script
