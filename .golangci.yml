@@ -104,6 +104,24 @@ linters:
             - github.com/skillvisa/skillvisa/internal/output
             - github.com/skillvisa/skillvisa/internal/repo
           deny: [{pkg: github.com/skillvisa/skillvisa/, desc: "only fleet and dev come after repo"}]
+        fleet:
+          list-mode: lax
+          files: ["**/internal/fleet/**", "!$test"]
+          allow:
+            - github.com/skillvisa/skillvisa/lock
+            - github.com/skillvisa/skillvisa/attest
+            - github.com/skillvisa/skillvisa/audit
+            - github.com/skillvisa/skillvisa/policy
+            - github.com/skillvisa/skillvisa/internal/base
+            - github.com/skillvisa/skillvisa/internal/discover
+            - github.com/skillvisa/skillvisa/internal/collect
+            - github.com/skillvisa/skillvisa/internal/evaluate
+            - github.com/skillvisa/skillvisa/internal/enforce
+            - github.com/skillvisa/skillvisa/internal/manage
+            - github.com/skillvisa/skillvisa/internal/output
+            - github.com/skillvisa/skillvisa/internal/repo
+            - github.com/skillvisa/skillvisa/internal/fleet
+          deny: [{pkg: github.com/skillvisa/skillvisa/, desc: "only dev comes after fleet"}]
         public:
           list-mode: lax
           files: ["!**/internal/**", "!**/cmd/**", "!$test"]
@@ -112,6 +130,7 @@ linters:
             - {pkg: github.com/skillvisa/skillvisa/internal/manage, desc: "the public packages stop at evaluate"}
             - {pkg: github.com/skillvisa/skillvisa/internal/output, desc: "the public packages stop at evaluate"}
             - {pkg: github.com/skillvisa/skillvisa/internal/repo, desc: "the public packages stop at evaluate"}
+            - {pkg: github.com/skillvisa/skillvisa/internal/fleet, desc: "the public packages stop at evaluate"}
             - {pkg: github.com/skillvisa/skillvisa/internal/dev, desc: "the public packages stop at evaluate"}
   exclusions:
     presets: [std-error-handling]
