@@ -43,6 +43,8 @@ type Options struct {
 	Sources []Source
 	// Evidence names SARIF files from other scanners.
 	Evidence []string
+	// AllowEmpty lets a path that is given to Audit hold no skill. It must still exist.
+	AllowEmpty bool
 	// Now is the time at which signatures are judged. It defaults to time.Now.
 	Now func() time.Time
 	// Progress, if set, is called as each skill has been read, from several goroutines.
@@ -72,16 +74,19 @@ func New(options Options) (*Auditor, error) {
 // A folder or a harness's settings file that may hide roots is listed too, with the problem "unsearched".
 func (a *Auditor) Audit(ctx context.Context, paths ...string) (skills []*facts.Skill, notices []string, err error) {
 	skills, err = a.collect(ctx, func(m *harness.Machine) (found []*harness.Skill, err error) {
-		if len(paths) > 0 {
-			found, notices, err = m.Below(paths)
-			notices = append(notices, m.Notices()...)
-			return found, err
-		}
-		survey := m.Survey()
-		notices = slices.Concat(survey.Notices, m.Notices())
-		return survey.Skills(), nil
+		found, notices, err = a.find(m, paths)
+		return found, err
 	})
 	return skills, notices, err
+}
+
+func (a *Auditor) find(m *harness.Machine, paths []string) (found []*harness.Skill, notices []string, err error) {
+	if len(paths) > 0 {
+		found, notices, err = m.Below(paths, a.options.AllowEmpty)
+		return found, append(notices, m.Notices()...), err
+	}
+	survey := m.Survey()
+	return survey.Skills(), slices.Concat(survey.Notices, m.Notices()), nil
 }
 
 // Resolve returns the facts of each skill that could load for an id or a path. There is at least one, or the error is ErrNotFound.

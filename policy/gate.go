@@ -34,6 +34,8 @@ type Options struct {
 	Harness string
 	// Evidence names SARIF files from other scanners.
 	Evidence []string
+	// AllowEmpty lets a path that is given to Audit hold no skill. It must still exist.
+	AllowEmpty bool
 	// Now defaults to time.Now.
 	Now func() time.Time
 	// Entrance names the caller in the decision log, such as "hook".
@@ -106,6 +108,7 @@ func configure(options Options) (*Gate, error) {
 func (g *Gate) newAuditor() (*audit.Auditor, error) {
 	collecting, o := g.config.AuditOptions(), g.options
 	collecting.Harness, collecting.Evidence, collecting.Now, collecting.Progress = o.Harness, o.Evidence, o.Now, o.Progress
+	collecting.AllowEmpty = o.AllowEmpty
 	return audit.New(collecting)
 }
 

@@ -54,7 +54,11 @@ func (g *Gate) recordRefusal(action, name string, cause error) {
 
 func (g *Gate) entry(input decision.Input, answer decision.Decision, note string) decisionlog.Entry {
 	input.Request = g.complete(input.Request)
-	return decisionlog.NewEntry(cmp.Or(g.options.Entrance, "library"), version.String(), input, answer, note)
+	entry := decisionlog.NewEntry(cmp.Or(g.options.Entrance, "library"), version.String(), input, answer, note)
+	if bundle := g.config.Bundle(); bundle != nil {
+		entry.Labels.Bundle = bundle.Revision
+	}
+	return entry
 }
 
 func (g *Gate) log(entry decisionlog.Entry) error {

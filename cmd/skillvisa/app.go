@@ -18,6 +18,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy"
+	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 // app holds the global flags and the streams, and opens what commands need.
@@ -78,10 +79,14 @@ func (a *app) gate() (*policy.Gate, error) {
 		return nil, err
 	}
 	a.notice(gate.Notices()...)
-	if gate.Policy().Mode == "observe" {
+	a.noticeMode(gate.Policy())
+	return gate, nil
+}
+
+func (a *app) noticeMode(inForce decision.Policy) {
+	if inForce.Mode == "observe" {
 		a.notice("OBSERVE MODE: policy reports what it would deny, and allows it")
 	}
-	return gate, nil
 }
 
 func (a *app) configOptions() config.Options {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto"
 	"crypto/sha256"
 	"errors"
@@ -17,15 +18,19 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/signkey"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/enforce/health"
 	"github.com/skillvisa/skillvisa/internal/manage/attestation"
 	"github.com/skillvisa/skillvisa/internal/output/report"
 	"github.com/skillvisa/skillvisa/internal/output/report/format"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
+	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
 func auditCommand(a *app) *cobra.Command {
 	var host, keyFile string
 	var all bool
+	var machine bool
+	var under []string
 	failOn := failLevel("deny")
 	cmd := &cobra.Command{
 		Use:     "audit [PATH...]",
@@ -35,6 +40,7 @@ func auditCommand(a *app) *cobra.Command {
 		Example: `  skillvisa audit
   skillvisa audit --all
   skillvisa audit vendor/skills --fail-on warn
+  skillvisa audit --machine --under ~/src
   skillvisa audit --output report.html
   skillvisa audit --format sarif --output skills.sarif --format table --output -
   skillvisa audit --output audit.json --sign audits.key`,
@@ -48,25 +54,29 @@ func auditCommand(a *app) *cobra.Command {
 				return err
 			}
 			a.showProgress()
-			gate, err := a.gate()
+			a.options.AllowEmpty = a.options.AllowEmpty || failOn == "never"
+			var audited *decision.Report
+			switch {
+			case machine && len(paths) > 0, !machine && len(under) > 0:
+				return usageError(cmd, errors.New("--machine takes no PATH; name more folders of projects with --machine --under DIR"))
+			case machine:
+				audited, err = a.auditMachine(cmd.Context(), under)
+			default:
+				audited, err = a.auditHere(cmd.Context(), paths)
+			}
 			if err != nil {
 				return err
 			}
-			audited, err := gate.Audit(cmd.Context(), paths...)
-			if err != nil {
-				return err
-			}
-			a.notice(audited.Notices[len(gate.Notices()):]...)
 			audited.Host, audited.Scope = cmp.Or(host, audited.Host), a.auditScope(paths)
 			jsonutil.Fill(audited)
 			inventory := report.FromAudit(audited)
 			for _, t := range targets {
-				err = errors.Join(err, a.writeSigned(t, inventory, key, a.render(t, inventory, func(p *terminal.Printer) { a.printAudit(cmd, p, audited, all) })))
+				err = errors.Join(err, a.writeSigned(t, inventory, key, a.render(t, inventory, func(p *terminal.Printer) { a.printAudit(cmd, p, audited, all); p.Machine(audited) })))
 			}
 			if err != nil {
 				return err
 			}
-			if audited.Summary.Skills == 0 {
+			if audited.Summary.Skills == 0 && len(paths) == 0 && !machine {
 				return a.sayWhereSearched()
 			}
 			a.sayWritten(targets, inventory)
@@ -75,9 +85,33 @@ func auditCommand(a *app) *cobra.Command {
 	}
 	failOn.addTo(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "list every skill and finding in the table, not a summary by plugin or source")
+	cmd.Flags().BoolVar(&machine, "machine", false, "audit the user's roots and every known project, and report whether hooks enforce")
+	cmd.Flags().StringArrayVar(&under, "under", nil, "with --machine, also audit the projects below `DIR` (repeats)")
+	cmd.Flags().BoolVar(&a.options.AllowEmpty, "allow-empty", false, "pass when a PATH holds no skill, as --fail-on never does")
 	cmd.Flags().StringVar(&host, "host", "", "record `NAME` as the host, in place of this machine's name")
 	cmd.Flags().StringVar(&keyFile, "sign", "", "also write FILE.att for each --output: an attestation signed with the private `KEY`")
 	return cmd
+}
+
+func (a *app) auditHere(ctx context.Context, paths []string) (*decision.Report, error) {
+	gate, err := a.gate()
+	if err != nil {
+		return nil, err
+	}
+	audited, err := gate.Audit(ctx, paths...)
+	if err == nil {
+		a.notice(audited.Notices[len(gate.Notices()):]...)
+	}
+	return audited, err
+}
+
+func (a *app) auditMachine(ctx context.Context, under []string) (*decision.Report, error) {
+	audited, err := health.Audit(ctx, a.options, under...)
+	if err == nil {
+		a.notice(audited.Notices...)
+		a.noticeMode(audited.Policy)
+	}
+	return audited, err
 }
 
 // auditScope tells this audit from others of the same project, so that one does not replace another in a merge.

@@ -27,7 +27,7 @@ func logShowCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [DIR]",
 		Short: "List logged decisions, oldest first",
-		Long:  "List logged decisions, oldest first. Formats: table, jsonl (the lines as logged), json.",
+		Long:  "List logged decisions, oldest first. Formats: table, jsonl (the lines as logged), json, ocsf (one event a line, for a SIEM).",
 		Example: `  skillvisa log show --verdict deny --since 7d
   skillvisa log show --skill 'finance/*' --harness claude
   skillvisa log show --waived --since 2026-10-01 --until 2026-12-31 --format jsonl`,
@@ -37,7 +37,7 @@ func logShowCommand(a *app) *cobra.Command {
 			if err := errors.Join(filter.SetPeriod(since, until, time.Now()), filter.Validate()); err != nil {
 				return err
 			}
-			targets, err := a.targets("table", "jsonl", "json")
+			targets, err := a.targets("table", "jsonl", "json", "ocsf")
 			if err != nil {
 				return err
 			}
@@ -95,6 +95,9 @@ func (v logView) each(visit func(decisionlog.Line) error) error {
 func (v logView) write(w io.Writer) error {
 	if v.format == "table" {
 		return v.table(w)
+	}
+	if v.format == "ocsf" {
+		return v.each(func(line decisionlog.Line) error { return encodeJSON(w, line.OCSF(), "") })
 	}
 	before, between, after := "", "\n", "\n"
 	if v.format == "json" {

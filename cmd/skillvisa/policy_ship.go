@@ -13,7 +13,7 @@ import (
 )
 
 func policyBuildCommand(a *app) *cobra.Command {
-	var keyFile string
+	var keyFile, expiry string
 	var revision int64
 	cmd := &cobra.Command{
 		Use:   "build [DIR] --output FILE",
@@ -30,6 +30,10 @@ With --sign the signature is written beside it, as FILE.sig.`,
 			if err := needFolder(args...); err != nil {
 				return err
 			}
+			expires, err := bundle.ParseExpiry(expiry, time.Now())
+			if err != nil {
+				return err
+			}
 			options := a.configOptions()
 			if len(args) > 0 {
 				options = options.OnlyFolder(args[0], a.where)
@@ -38,7 +42,7 @@ With --sign the signature is written beside it, as FILE.sig.`,
 			if err != nil {
 				return err
 			}
-			packed, err := bundle.Build(c, compiled.Program(), revision)
+			packed, err := bundle.Build(c, compiled.Program(), revision, expires)
 			if err != nil {
 				return err
 			}
@@ -47,6 +51,9 @@ With --sign the signature is written beside it, as FILE.sig.`,
 			}
 			p := a.printer(a.stdout)
 			p.Line("wrote %s: revision %d, %s", a.outputs[0], revision, compiled.Program().Document.PolicyDigest)
+			if !expires.IsZero() {
+				p.Line("  expires at %s", expires.Format(time.RFC3339))
+			}
 			for _, layer := range c.Layers {
 				if !layer.IsEmpty() {
 					p.Line("  holds the %s layer from %s", layer.Name(), p.Path(layer.Dir))
@@ -59,6 +66,7 @@ With --sign the signature is written beside it, as FILE.sig.`,
 		},
 	}
 	cmd.Flags().StringVar(&keyFile, "sign", "", "sign the bundle with the private `KEY`")
+	cmd.Flags().StringVar(&expiry, "expires", "", "let the bundle expire at `TIME`: the end of a date in UTC, an RFC 3339 time, or a span such as 30d")
 	cmd.Flags().Int64Var(&revision, "revision", time.Now().UnixMilli(), "the revision `NUMBER`, which must grow with each release")
 	cmd.Flags().Lookup("revision").DefValue = "the time in milliseconds"
 	return cmd

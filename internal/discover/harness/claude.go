@@ -15,6 +15,7 @@ var claude = Harness{
 	Name:           "claude",
 	ProjectRoot:    ".claude/skills",
 	home:           claudeHome,
+	projectRecords: []projectRecord{{location{variable: claudeHome.variable, inHome: "."}, ".claude.json", "projects"}},
 	projectFolders: []string{".claude"},
 	projectFiles:   []string{".mcp.json"},
 	userSettings:   []location{claudePluginCache},

@@ -18,6 +18,7 @@ var codex = Harness{
 	Name:              "codex",
 	ProjectRoot:       ".codex/skills",
 	home:              codexHome,
+	projectRecords:    []projectRecord{{codexHome, "config.toml", "projects"}},
 	projectFolders:    []string{".codex", ".agents"},
 	Switches:          &codexOff,
 	roots:             codexRoots,

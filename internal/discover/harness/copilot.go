@@ -19,6 +19,7 @@ var copilot = Harness{
 	Name:           "copilot",
 	ProjectRoot:    ".github/skills",
 	home:           copilotHome,
+	projectRecords: []projectRecord{{copilotHome, "config.json", "trustedFolders"}, {copilotHome, "config.json", "trusted_folders"}},
 	projectFolders: []string{".github/skills", ".github/hooks", ".github/copilot", ".agents", ".claude"},
 	Switches:       &copilotOff,
 	roots:          copilotRoots,

@@ -45,7 +45,7 @@ func (m *Machine) SurveyedRoots() (roots []*Root, unsearched []error) {
 }
 
 // Below returns every skill at or below the paths, and notices about what was passed over there.
-func (m *Machine) Below(paths []string) (skills []*Skill, notices []string, err error) {
+func (m *Machine) Below(paths []string, allowEmpty bool) (skills []*Skill, notices []string, err error) {
 	s := m.Survey()
 	for _, path := range paths {
 		resolved, err := filepath.EvalSymlinks(m.Abs(path))
@@ -68,7 +68,9 @@ func (m *Machine) Below(paths []string) (skills []*Skill, notices []string, err 
 				skills = append(skills, skill)
 			}
 		}
-		if len(skills) == before {
+		if len(skills) == before && allowEmpty {
+			notices = append(notices, "no skill is at or below "+path)
+		} else if len(skills) == before {
 			return nil, nil, fmt.Errorf("%w at or below %s; a skill is a folder with a SKILL.md or a skill.py", ErrNotFound, path)
 		}
 	}

@@ -17,6 +17,7 @@ var gemini = Harness{
 	Name:           "gemini",
 	ProjectRoot:    ".gemini/skills",
 	home:           geminiHome,
+	projectRecords: []projectRecord{{geminiHome, "trustedFolders.json", ""}, {geminiHome, "projects.json", "projects"}},
 	projectFolders: []string{".gemini", ".agents"},
 	userSettings:   []location{geminiAgents, geminiSystemSettings},
 	Switches:       &geminiOff,

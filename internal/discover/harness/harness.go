@@ -30,6 +30,8 @@ type Harness struct {
 	// The first of projectFolders is its own, and shows that a project uses it.
 	projectFolders, projectFiles []string
 	userSettings                 []location
+	// projectRecords name the projects that it has worked in.
+	projectRecords []projectRecord
 
 	roots func(*rootList)
 	// moreRoots adds those that only a look into the other roots reveals.

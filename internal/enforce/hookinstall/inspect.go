@@ -33,6 +33,8 @@ type Inspector struct {
 	Binary string
 	// Sites are the folders of Python packages in which to look for the Skillware guard.
 	Sites []string
+	// ReadOnly leaves the hooks untried, so that nothing is run or logged.
+	ReadOnly bool
 }
 
 // NewInspector describes this program and the Python environments at hand.
@@ -147,6 +149,9 @@ func (in Inspector) prove(ctx context.Context, command Command, trigger hookspec
 	// A cloned repository chooses what its settings say, and looking at it must run nothing of its choice.
 	if status.Scope == hookspec.Project && (command.Binary != in.Binary || !command.onlyReads()) {
 		status.warn("not tried, as the project's settings name a command that skillvisa did not write")
+		return
+	}
+	if in.ReadOnly {
 		return
 	}
 	if err := probe(ctx, status.Harness, command, trigger); err != nil {

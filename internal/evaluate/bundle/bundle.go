@@ -15,9 +15,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
@@ -31,11 +32,12 @@ const SignatureSuffix = ".sig"
 
 const (
 	shipmentFile  = "skillvisa.json"
+	manifestFile  = ".manifest"
 	predicateType = "https://github.com/skillvisa/skillvisa/policy-bundle/v1"
 )
 
-// Build packs the effective rules and settings. The same policy and revision give the same bytes.
-func Build(c *config.Config, program *engine.Program, revision int64) ([]byte, error) {
+// Build packs the effective rules and settings. The same arguments give the same bytes. expires is zero for never.
+func Build(c *config.Config, program *engine.Program, revision int64, expires time.Time) ([]byte, error) {
 	files, err := program.Export()
 	if err != nil {
 		return nil, err
@@ -44,11 +46,12 @@ func Build(c *config.Config, program *engine.Program, revision int64) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
+	shipment.Expires = expires.UTC()
 	manifest := map[string]any{
 		"revision": strconv.FormatInt(revision, 10), "rego_version": 1,
 		"metadata": map[string]string{"policy_digest": program.Document.PolicyDigest},
 	}
-	for name, value := range map[string]any{".manifest": manifest, shipmentFile: shipment} {
+	for name, value := range map[string]any{manifestFile: manifest, shipmentFile: shipment} {
 		if files[name], err = json.MarshalIndent(value, "", "  "); err != nil {
 			return nil, err
 		}
@@ -78,8 +81,21 @@ func Sign(packed []byte, key crypto.Signer) ([]byte, error) {
 	return attest.Sign(attest.Statement{Subjects: []attest.Subject{subject}, PredicateType: predicateType}, key)
 }
 
-// shipmentIn takes skillvisa.json out of a bundle. Nothing is unpacked to disk.
-func shipmentIn(packed []byte) ([]byte, error) {
+// digestIn is the policy digest that was printed when the bundle was built, or "" if its manifest does not say.
+func digestIn(packed []byte) string {
+	var manifest struct {
+		Metadata struct {
+			PolicyDigest string `json:"policy_digest"`
+		} `json:"metadata"`
+	}
+	if content, err := fileIn(packed, manifestFile); err != nil || json.Unmarshal(content, &manifest) != nil {
+		return ""
+	}
+	return manifest.Metadata.PolicyDigest
+}
+
+// fileIn takes one file out of a bundle. Nothing is unpacked to disk.
+func fileIn(packed []byte, name string) ([]byte, error) {
 	zipped, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, fmt.Errorf("it is not a gzipped tar file (%w); make it with skillvisa policy build", err)
@@ -89,25 +105,25 @@ func shipmentIn(packed []byte) ([]byte, error) {
 	for {
 		header, err := archive.Next()
 		var content []byte
-		isShipment := err == nil && strings.TrimLeft(header.Name, "./") == shipmentFile
-		if isShipment {
+		wanted := err == nil && path.Join("/", header.Name) == "/"+name
+		if wanted {
 			content, err = io.ReadAll(io.LimitReader(archive, config.MaxShipmentBytes))
 		}
 		switch {
 		case unpacked.N == 0 || len(content) == config.MaxShipmentBytes:
 			return nil, errors.New("it unpacks to more than the limit of 64 MiB")
 		case errors.Is(err, io.EOF):
-			return nil, fmt.Errorf("it has no %s; make it with skillvisa policy build", shipmentFile)
+			return nil, fmt.Errorf("it has no %s; make it with skillvisa policy build", name)
 		case err != nil:
 			return nil, fmt.Errorf("it is damaged (%w); build it again", err)
-		case isShipment:
+		case wanted:
 			return content, nil
 		}
 	}
 }
 
 // Write saves a bundle and, if keyFile is not empty, its signature beside it.
-func Write(path string, packed []byte, keyFile string) error {
+func Write(file string, packed []byte, keyFile string) error {
 	if keyFile != "" {
 		key, err := signkey.Load(keyFile)
 		if err != nil {
@@ -117,9 +133,9 @@ func Write(path string, packed []byte, keyFile string) error {
 		if err != nil {
 			return err
 		}
-		if err := atomicfile.Save(path+SignatureSuffix, signature, 0o644); err != nil {
+		if err := atomicfile.Save(file+SignatureSuffix, signature, 0o644); err != nil {
 			return err
 		}
 	}
-	return atomicfile.Save(path, packed, 0o644)
+	return atomicfile.Save(file, packed, 0o644)
 }

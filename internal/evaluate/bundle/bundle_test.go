@@ -37,7 +37,7 @@ func load(t *testing.T, layer string) (*config.Config, *engine.Program) {
 func build(t *testing.T, layer string, revision int64) []byte {
 	t.Helper()
 	c, program := load(t, layer)
-	return must(Build(c, program, revision))
+	return must(Build(c, program, revision, time.Time{}))
 }
 
 // The samples are a layer with every key, and the bundle that version 1 made of it.
@@ -46,8 +46,9 @@ func TestPulledBundleMeansWhatItsSourceDid(t *testing.T) {
 	source := filepath.Join("testdata", "v1", "layer")
 	_, want := load(t, source)
 	for name, packed := range map[string][]byte{"stored": must(os.ReadFile(filepath.Join("testdata", "v1", "bundle.tar.gz"))), "fresh": build(t, source, 1)} {
-		testkit.Write(t, top, map[string]string{name + "/" + config.PulledFile: string(must(shipmentIn(packed)))})
+		testkit.Write(t, top, map[string]string{name + "/" + config.PulledFile: string(must(fileIn(packed, shipmentFile)))})
 		_, got := load(t, filepath.Join(top, name))
+		got.Document.Bundles = nil
 		got.Document.Limits[0].Layer = want.Document.Limits[0].Layer
 		got.Document.Grants[0].Line, got.Document.RequiredSigners[0].Line = want.Document.Grants[0].Line, want.Document.RequiredSigners[0].Line
 		if !reflect.DeepEqual(got.Document, want.Document) {
@@ -122,7 +123,7 @@ func TestPullOverHTTPS(t *testing.T) {
 }
 
 func FuzzShipment(f *testing.F) {
-	f.Add(must(shipmentIn(must(os.ReadFile(filepath.Join("testdata", "v1", "bundle.tar.gz"))))))
+	f.Add(must(fileIn(must(os.ReadFile(filepath.Join("testdata", "v1", "bundle.tar.gz"))), shipmentFile)))
 	dir := testkit.Machine(f, nil)
 	f.Fuzz(func(t *testing.T, content []byte) {
 		shipment, err := config.ParseShipment("fuzz", content)

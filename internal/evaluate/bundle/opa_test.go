@@ -92,7 +92,7 @@ func TestStockOPAGivesOurDecisionForEveryFixture(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			address := serveWithOPA(t, must(Build(c, program, 1)))
+			address := serveWithOPA(t, must(Build(c, program, 1, time.Time{})))
 			for _, input := range inputs {
 				want, err := compiled.Decide(t.Context(), input)
 				if got := askOPA(t, address, input); err != nil || !reflect.DeepEqual(got, want) {

@@ -39,6 +39,9 @@ type Pulled struct {
 	Revision int64  `json:"revision"`
 	Signer   string `json:"signer"`
 	Layer    string `json:"layer"`
+	// Digest is the one that policy build printed.
+	Digest  string    `json:"digest"`
+	Expires time.Time `json:"expires,omitzero"`
 	// Changed is false if the layer had this bundle already.
 	Changed bool `json:"changed"`
 }
@@ -48,6 +51,9 @@ func (p *Pull) Do(ctx context.Context) (*Pulled, error) {
 	pulled, err := p.do(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot pull %s: %w\nThe policy in %s is unchanged", display(p.Source), err, p.Dir)
+	}
+	if err := config.RecordPull(p.Dir, pulled.Revision, pulled.Digest, p.Now); err != nil {
+		return nil, fmt.Errorf("revision %d is in force, but the time of this pull is not recorded: %w", pulled.Revision, err)
 	}
 	return pulled, nil
 }
@@ -77,7 +83,7 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 	if kind := attestation.Statement.PredicateType; kind != predicateType && len(attestation.Statement.Subjects) > 0 {
 		return nil, fmt.Errorf("it was signed as %s, not as a policy bundle", kind)
 	}
-	content, err := shipmentIn(packed.Content)
+	content, err := fileIn(packed.Content, shipmentFile)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +91,7 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 	if err != nil {
 		return nil, err
 	}
-	pulled := &Pulled{Revision: shipment.Revision, Signer: attestation.Signer, Layer: p.Dir}
+	pulled := &Pulled{Revision: shipment.Revision, Signer: attestation.Signer, Layer: p.Dir, Digest: digestIn(packed.Content), Expires: shipment.Expires}
 	err = dirlock.With(ctx, p.Dir, func() error {
 		if pulled.Changed, err = p.supersedes(shipment); err != nil || !pulled.Changed {
 			return err

@@ -52,6 +52,7 @@ type Config struct {
 	Run       RunSettings
 	Log       LogSettings
 	Commands  CommandSettings
+	Fleet     FleetSettings
 
 	// shared is the part of data.config that does not depend on which rules there are.
 	shared     Document
@@ -177,6 +178,7 @@ func (c *Config) addWithPulled(layer *Layer) (err error) {
 	var pulled []*Layer
 	if shipment != nil {
 		pulled, err = shipment.unpack(layer)
+		c.noteBundle(layer, shipment)
 	}
 	for _, l := range append(pulled, layer) {
 		err = cmp.Or(err, c.readEntries(l))

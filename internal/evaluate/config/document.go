@@ -32,6 +32,9 @@ type Document struct {
 	Signers         []SignerScope    `json:"signers"`
 	RequiredSigners []RequiredSigner `json:"required_signers"`
 	Grants          []Grant          `json:"grants"`
+	// Bundles holds the pulled ones, from the highest layer down. PolicyMaxAgeDays is 0 if no layer sets it.
+	Bundles          []decision.Bundle `json:"bundles"`
+	PolicyMaxAgeDays amount            `json:"policy_max_age_days"`
 	// Approvals maps a digest to the ids under which it is approved.
 	Approvals map[string][]string `json:"approvals"`
 	// Limits has an item for each layer that sets any. A skill must satisfy all.
@@ -124,6 +127,7 @@ func (e *Effective) Describe() decision.Policy {
 	d := &e.Document
 	described := decision.Policy{Digest: d.PolicyDigest, Profile: d.Profile, Mode: d.Mode, Rules: slices.Clone(e.Rules), Waivers: slices.Clone(d.Waivers)}
 	jsonutil.Fill(&described)
+	described.Bundle = d.topBundle()
 	return described
 }
 

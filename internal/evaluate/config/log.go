@@ -49,17 +49,21 @@ func (s *LogSettings) merge(c *Config, l *Layer) {
 	}
 }
 
-// DecisionLog is the log that the settings describe.
-func (c *Config) DecisionLog() (decisionlog.Log, error) {
-	var standard string
+// StateFolder is where skillvisa keeps what it records for the user, or "" if there is no home folder.
+func (c *Config) StateFolder() string {
 	// The XDG specification has a relative path ignored.
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
-		standard = filepath.Join(state, "skillvisa")
+		return filepath.Join(state, "skillvisa")
 	} else if c.Home != "" {
-		standard = filepath.Join(c.Home, ".local", "state", "skillvisa")
+		return filepath.Join(c.Home, ".local", "state", "skillvisa")
 	}
+	return ""
+}
+
+// DecisionLog is the log that the settings describe.
+func (c *Config) DecisionLog() (decisionlog.Log, error) {
 	log := decisionlog.Log{
-		Dir: cmp.Or(c.Log.Dir, standard), MaxBytes: int64(c.Log.MaxMegabytes) << 20, Keep: int(c.Log.Keep), Sync: c.Log.Mode == LogRequired,
+		Dir: cmp.Or(c.Log.Dir, c.StateFolder()), MaxBytes: int64(c.Log.MaxMegabytes) << 20, Keep: int(c.Log.Keep), Sync: c.Log.Mode == LogRequired,
 	}
 	if log.Dir == "" {
 		return log, errors.New("there is no home folder to keep the decision log in; set XDG_STATE_HOME or log.dir")

@@ -44,6 +44,7 @@ func (c *Config) merge() error {
 		c.Run.merge(c, l)
 		c.Log.merge(c, l)
 		c.Commands.merge(c, l)
+		c.mergeSync(l)
 	}
 	for _, root := range c.flagRoots {
 		if !slices.Contains(facts.Tiers(), root.Tier) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
@@ -24,6 +25,7 @@ const (
 type Shipment struct {
 	Version  int            `json:"version"`
 	Revision int64          `json:"revision"`
+	Expires  time.Time      `json:"expires,omitzero"`
 	Layers   []shippedLayer `json:"layers"`
 }
 
@@ -43,7 +45,7 @@ func (c *Config) Ship(revision int64) (*Shipment, error) {
 		if l.IsEmpty() {
 			continue
 		}
-		// Who may sign policy is for the receiving layer alone to say.
+		// Who may sign policy, and where it comes from, is for the receiving layer alone to say.
 		shipped := l.Settings
 		shipped.Signers, shipped.TrustedSources = nil, l.TrustedSources()
 		for _, signer := range l.Settings.Signers {
@@ -51,7 +53,7 @@ func (c *Config) Ship(revision int64) (*Shipment, error) {
 				shipped.Signers = append(shipped.Signers, signer)
 			}
 		}
-		shipped.PolicySigners = nil
+		shipped.PolicySigners, shipped.PolicyURL, shipped.PolicyTokenFile = nil, "", ""
 		settings, err := json.Marshal(shipped)
 		if err != nil {
 			return nil, err

@@ -30,9 +30,15 @@ type Settings struct {
 	Signers         []Signer               `json:"signers,omitempty"`
 	RequiredSigners []RequiredSigner       `json:"required_signers,omitempty"`
 	// PolicySigners names the signers whose bundles may be pulled into this layer.
-	PolicySigners []string       `json:"policy_signers,omitempty"`
-	Grants        []Grant        `json:"grants,omitempty"`
-	Data          map[string]any `json:"data,omitempty"`
+	PolicySigners []string `json:"policy_signers,omitempty"`
+	// PolicyURL is where sync pulls this layer's bundle from, and PolicyTokenFile holds a bearer token for it.
+	PolicyURL       PolicyURL `json:"policy_url,omitempty"`
+	PolicyTokenFile string    `json:"policy_token_file,omitempty"`
+	// PolicyMaxAgeDays is how long a bundle stays fresh after its last successful pull.
+	PolicyMaxAgeDays amount         `json:"policy_max_age_days,omitempty"`
+	Fleet            FleetSettings  `json:"fleet,omitzero"`
+	Grants           []Grant        `json:"grants,omitempty"`
+	Data             map[string]any `json:"data,omitempty"`
 	Limits
 	Run      RunSettings     `json:"run,omitzero"`
 	Log      LogSettings     `json:"log,omitzero"`

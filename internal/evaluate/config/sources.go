@@ -112,6 +112,9 @@ func (c *Config) trustSources(l *Layer) {
 	c.shared.Contact = cmp.Or(c.shared.Contact, l.Settings.Contact)
 }
 
+// TrustedFolders lists the real paths of the folders whose projects are trusted.
+func (c *Config) TrustedFolders() []string { return slices.Clone(c.shared.TrustedFolders) }
+
 // TrustedSources lists what the layer's config.yaml and its trust.json trust.
 func (l *Layer) TrustedSources() []TrustedSource {
 	return slices.Concat(l.Settings.TrustedSources, l.Trusted)

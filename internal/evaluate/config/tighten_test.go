@@ -24,9 +24,10 @@ import (
 type takenFrom int
 
 const (
-	anyLayer     takenFrom = iota // it tightens
-	unrestricted                  // it loosens something that the organisation left open
-	noLayer                       // it would undo what the organisation set
+	anyLayer        takenFrom = iota // it tightens
+	unrestricted                     // it loosens something that the organisation left open
+	outsideProjects                  // it is as unrestricted, but not even a trusted project may set it
+	noLayer                          // it would undo what the organisation set
 )
 
 type keyCase struct {
@@ -81,6 +82,14 @@ func keyCases() []keyCase {
 		{"required_signers", anyLayer, signer, signer + "\nrequired_signers: [{skill: x, signer: acme}]", `"skill":"x","signer":"acme"`},
 		{"required_signers", noLayer, signer + "\nrequired_signers: [{skill: x, signer: acme}]", "required_signers: []", ""},
 		{"policy_signers", noLayer, signer, "policy_signers: [acme]", ""},
+		{"policy_url", noLayer, "", "policy_url: https://a.test/policy.tar.gz", ""},
+		{"policy_token_file", noLayer, "", "policy_token_file: token", ""},
+		{"policy_max_age_days", anyLayer, "policy_max_age_days: 30", "policy_max_age_days: 7", `"policy_max_age_days":7`},
+		{"policy_max_age_days", noLayer, "policy_max_age_days: 7", "policy_max_age_days: 30", ""},
+		{"fleet.url", outsideProjects, "", "fleet: {url: 'https://B.test/'}", `"url":"https://b.test"`},
+		{"fleet.url", noLayer, "fleet: {url: 'https://a.test'}", "fleet: {url: 'https://b.test'}", ""},
+		{"fleet.token_file", outsideProjects, "", "fleet: {token_file: b}", `"token_file":"~[^"]*b"`},
+		{"fleet.token_file", noLayer, "fleet: {token_file: a}", "fleet: {token_file: b}", ""},
 		{"grants", unrestricted, "", "grants: [{skill: x, tier: user, net: [a.test]}]", `"net":\["a.test"\]`},
 		{"data", unrestricted, "", "data: {a: 2}", `"data":{"a":2}`},
 		{"data", noLayer, "data: {a: 1}", "data: {a: 2}", ""},
@@ -167,7 +176,7 @@ func TestLowerLayersOnlyTighten(t *testing.T) {
 			home := homeWithLayers(t)
 			for _, c := range keyCases() {
 				before, after := layer.outcome(t, home, c.above, ""), layer.outcome(t, home, c.above, c.lower)
-				if c.takenFrom == noLayer || c.takenFrom == unrestricted && layer.restricted {
+				if c.takenFrom == noLayer || c.takenFrom != anyLayer && layer.restricted || c.takenFrom == outsideProjects && strings.HasPrefix(layer.dir, "app/") {
 					if after != before {
 						t.Errorf("%q under %q is not ignored:\n%s\nbecame\n%s", c.lower, c.above, before, after)
 					}
@@ -226,6 +235,6 @@ func (l lowerLayer) outcome(t *testing.T, home, above, lower string) string {
 	document.Shape = Shape{}
 	c.Project = filepath.Join(home, "other")
 	return strings.ReplaceAll(string(must(json.Marshal(map[string]any{
-		"Document": document, "Roots": c.Roots, "Signers": c.Signers, "Log": c.Log, "OtherIsTrusted": c.restriction(&Layer{Kind: Project}) == "",
+		"Document": document, "Roots": c.Roots, "Signers": c.Signers, "Log": c.Log, "Fleet": c.Fleet, "OtherIsTrusted": c.restriction(&Layer{Kind: Project}) == "",
 	}))), home, "~")
 }

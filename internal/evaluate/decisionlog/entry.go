@@ -51,6 +51,8 @@ type Labels struct {
 	Version string `json:"version"`
 	// Event is the entrance, such as check, hook, install, approve or run.
 	Event string `json:"event"`
+	// Bundle is the revision of the pulled bundle in force. OPA's labels are strings.
+	Bundle int64 `json:"bundle,omitempty,string"`
 }
 
 // Input is the part of policy's input that identifies the subject and the request.
@@ -89,6 +91,8 @@ type Request struct {
 	Harness string            `json:"harness"`
 	Access  *facts.Access     `json:"access,omitempty"`
 	Sandbox *decision.Sandbox `json:"sandbox,omitempty"`
+	// Project is left out for a decision outside any.
+	Project decision.Project `json:"project,omitzero"`
 }
 
 // Result is the decision.
@@ -119,6 +123,7 @@ func NewEntry(event, version string, input decision.Input, answer decision.Decis
 		Input:       Input{Request: Request{Action: input.Request.Action, Harness: input.Request.Harness}},
 		Result:      Result{Decision: answer, Note: logged(note, nil)},
 	}
+	entry.Input.Request.Project = input.Request.Project
 	if input.Request.Sandbox.Level != "" {
 		entry.Input.Request.Access, entry.Input.Request.Sandbox = &input.Request.Access, &input.Request.Sandbox
 	}

@@ -13,7 +13,10 @@ import (
 
 // Export returns the Rego and the data, by their paths in an OPA bundle.
 func (p *Program) Export() (map[string][]byte, error) {
-	data, err := ast.JSON(dataOf(p.Document))
+	// What this machine has pulled says nothing about the one that takes the bundle.
+	document := p.Document
+	document.Bundles = nil
+	data, err := ast.JSON(dataOf(document))
 	if err != nil {
 		return nil, err
 	}
