@@ -49,6 +49,8 @@ type Options struct {
 	Now func() time.Time
 	// Progress, if set, is called as each skill has been read, from several goroutines.
 	Progress func(done, total int)
+	// Session is set by package policy, for a harness that is running.
+	Session *harness.Session
 }
 
 // Auditor collects facts. Each call looks at the disk afresh. It is safe for concurrent use.
@@ -94,6 +96,11 @@ func (a *Auditor) Resolve(ctx context.Context, skill string) ([]*facts.Skill, er
 	return a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) { return m.Resolve(skill) })
 }
 
+// ResolvePaths returns the facts of the skill at each real path, and searches the roots only once.
+func (a *Auditor) ResolvePaths(ctx context.Context, paths []string) ([]*facts.Skill, error) {
+	return a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) { return m.AtPaths(paths) })
+}
+
 // ResolveID is Resolve for a name that a harness is about to load. The name is not taken as a path,
 // and copies that the harness was expected to pass over count too.
 func (a *Auditor) ResolveID(ctx context.Context, id string) ([]*facts.Skill, error) {
@@ -111,7 +118,11 @@ func (a *Auditor) machine() (*harness.Machine, error) {
 	for i, root := range a.options.Roots {
 		roots[i] = harness.Root{Path: a.where.Abs(root.Path), Tier: root.Tier, Source: root.Source, Binding: root.Binding}
 	}
-	return harness.New(a.where, a.options.Harness, roots)
+	m, err := harness.New(a.where, a.options.Harness, roots)
+	if err != nil {
+		return nil, err
+	}
+	return m.In(a.options.Session), nil
 }
 
 // ResolveInRoots is Resolve for a caller who may not have just any folder read: a skill outside the

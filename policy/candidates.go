@@ -76,7 +76,7 @@ func (g *Gate) resembling(ctx context.Context, name string) (skills []*facts.Ski
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range machine.Resembling(name) {
+	for _, path := range machine.In(g.options.running).Resembling(name) {
 		found, err := g.auditor.Resolve(ctx, path)
 		if err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/internal/collect/origin"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
@@ -32,6 +33,9 @@ type Options struct {
 	Roots []audit.Root
 	// Harness limits the search to one harness.
 	Harness string
+	// Arguments are those on the command line of Harness. The folders and plugins that they add are searched too.
+	// A gate that has them is for one decision: it looks at a project's subfolders only once.
+	Arguments []string
 	// Evidence names SARIF files from other scanners.
 	Evidence []string
 	// AllowEmpty lets a path that is given to Audit hold no skill. It must still exist.
@@ -46,6 +50,10 @@ type Options struct {
 	Progress func(done, total int)
 	// Trace, if set, shows how each decision was reached.
 	Trace *Trace
+	// Session is the harness's id for a conversation. It goes into each request, and so into the log.
+	Session string
+
+	running *harness.Session
 }
 
 // Trace says what to show of an evaluation.
@@ -95,6 +103,9 @@ func configure(options Options) (*Gate, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
+	if options.running == nil && options.Arguments != nil {
+		options.running = &harness.Session{Launch: harness.Named(options.Harness).ReadArguments(options.Arguments), Environ: os.Environ()}
+	}
 	c, err := config.Load(options.layers())
 	here := sync.OnceValue(func() decision.Request {
 		// A request without a host name can still be judged.
@@ -109,6 +120,7 @@ func (g *Gate) newAuditor() (*audit.Auditor, error) {
 	collecting, o := g.config.AuditOptions(), g.options
 	collecting.Harness, collecting.Evidence, collecting.Now, collecting.Progress = o.Harness, o.Evidence, o.Now, o.Progress
 	collecting.AllowEmpty = o.AllowEmpty
+	collecting.Session = o.running
 	return audit.New(collecting)
 }
 
@@ -155,5 +167,6 @@ func (g *Gate) complete(request decision.Request) decision.Request {
 	here := g.here()
 	request.Harness, request.Project = cmp.Or(request.Harness, g.options.Harness), cmp.Or(request.Project, here.Project)
 	request.User, request.Host, request.OS = cmp.Or(request.User, here.User), cmp.Or(request.Host, here.Host), cmp.Or(request.OS, here.OS)
+	request.Session = cmp.Or(request.Session, g.options.Session)
 	return request
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -10,11 +11,12 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// Step is all that one step of an agent would load, as a hook learns of it. Its paths are absolute.
+// Step is all that one step of an agent would load or change, as a hook learns of it. Its paths are absolute.
 type Step struct {
 	// Dirs are the folders from which the harness may have found skills. Without any, Options.Dir is.
 	Dirs []string
@@ -24,11 +26,34 @@ type Step struct {
 	Mentions []Mention
 	// Agents are subagents about to start.
 	Agents []string
+	// Workflow is a script that is about to start subagents.
+	Workflow Workflow
 	// Folders are skills, wherever they lie.
 	Folders []string
-	// Paths count only if they lie inside a skill.
-	Paths []string
+	// Paths count only if they lie inside a skill. OnlyReads is true if nothing there is run.
+	Paths     []string
+	OnlyReads bool
+	// Writes count only if they hold policy or the hook, and Removes also if something below them does.
+	Writes, Removes []string
+	// Commands are those of skillvisa itself that are about to run.
+	Commands []decision.Change
+	// Prompt is true as the user submits one, and Start as a session begins.
+	Prompt, Start bool
+
+	// Session is the harness's id for the conversation.
+	Session string
+	// Arguments and Environ are those with which the harness started, as far as they are known.
+	Arguments, Environ []string
+	// Added are the folders that the user has added to the session since.
+	Added []string
+	// Layers are folders of policy that must be there. While one is hidden, no skill loads.
+	Layers []string
+	// DryRun leaves no entry in the log.
+	DryRun bool
 }
+
+// Workflow is given by its name, its file or its text.
+type Workflow struct{ Name, File, Text string }
 
 // Mention is a word of a prompt that may name a skill.
 type Mention struct {
@@ -41,16 +66,12 @@ type Mention struct {
 // CheckStep judges each skill that a step would load, and stops at the first denial that the user could not lift by a yes.
 // It loads policy only once the step turns out to concern a skill. A caller that refuses for an error logs that with RecordFailure.
 func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Result, error) {
-	j := newJudgement()
-	if len(step.Dirs) == 0 {
-		step.Dirs = []string{options.Dir}
+	j, err := openStep(options, step)
+	if err != nil {
+		return nil, err
 	}
-	for _, options.Dir = range step.Dirs {
-		space, err := newWorkspace(options)
-		if err != nil {
-			return nil, err
-		}
-		j.spaces = append(j.spaces, space)
+	if step.Prompt {
+		step.Agents = slices.Concat(step.Agents, j.spaces[0].session.Launch.Agents)
 	}
 	for _, name := range step.Names {
 		j.load(ctx, name)
@@ -61,11 +82,59 @@ func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Res
 	for _, agent := range step.Agents {
 		j.start(ctx, agent)
 	}
+	j.orchestrate(ctx, step.Workflow)
 	for _, folder := range step.Folders {
 		j.judge(ctx, j.spaces[0], Query{Skill: folder})
 	}
-	j.touch(ctx, step.Paths)
+	j.touch(ctx, step.Paths, step.OnlyReads)
+	j.change(ctx, step)
 	return j.results, j.err
+}
+
+// DeniedNames lists the ids under which a harness would offer a skill that may not load. It logs nothing.
+// If policy cannot decide, it lists every id that it can find.
+func DeniedNames(ctx context.Context, options Options, step Step) (names []string) {
+	j, err := openStep(options, step)
+	if err != nil {
+		return nil
+	}
+	space, allowed := j.spaces[0], map[string]bool{}
+	if gate, err := space.gate(); err == nil {
+		skills, _, _ := gate.auditor.Audit(ctx)
+		results, _ := gate.decideEach(ctx, skills, func(int) decision.Request { return decision.Request{Action: decision.ActionLoad} })
+		for _, result := range results {
+			if result.Decision.Allow {
+				allowed[result.Skill.Path] = true
+			}
+		}
+	}
+	for _, skill := range space.machine().Survey().Skills() {
+		for _, reach := range skill.Harnesses {
+			if !allowed[skill.Path] {
+				names = append(names, reach.ID)
+			}
+		}
+	}
+	return names
+}
+
+func openStep(options Options, step Step) (*judgement, error) {
+	launch := harness.Named(options.Harness).ReadArguments(step.Arguments)
+	launch.Folders = append(launch.Folders, step.Added...)
+	options.Session, options.running = step.Session, &harness.Session{Launch: launch, Environ: step.Environ}
+	if len(step.Dirs) == 0 {
+		step.Dirs = []string{options.Dir}
+	}
+	j := newJudgement()
+	j.dryRun = step.DryRun
+	for _, options.Dir = range step.Dirs {
+		space, err := newWorkspace(options, step.Layers)
+		if err != nil {
+			return nil, err
+		}
+		j.spaces = append(j.spaces, space)
+	}
+	return j, nil
 }
 
 // judgement follows one load to all that it brings with it. It does nothing more after a denial or an error.
@@ -146,7 +215,7 @@ func (j *judgement) load(ctx context.Context, name string) {
 }
 
 func (j *judgement) mention(ctx context.Context, mention Mention) {
-	if j.touch(ctx, mention.Links) {
+	if j.touch(ctx, mention.Links, false) {
 		return
 	}
 	for _, name := range mention.Names {
@@ -191,22 +260,83 @@ func (j *judgement) start(ctx context.Context, agent string) {
 	}
 }
 
-// touch judges each skill that holds one of the paths, and reports whether there was any.
-func (j *judgement) touch(ctx context.Context, paths []string) (touched bool) {
+// orchestrate judges the plugin that a workflow comes from, and the subagents that it may start.
+func (j *judgement) orchestrate(ctx context.Context, workflow Workflow) {
 	for _, space := range j.spaces {
-		for _, path := range paths {
-			if j.over() {
-				return true
-			}
-			for _, skill := range space.holding(path) {
-				if touched = true; !j.seenSkills[skill] {
-					j.seenSkills[skill] = true
-					j.judge(ctx, space, Query{Skill: skill})
-				}
-			}
+		if workflow == (Workflow{}) || j.over() {
+			return
+		}
+		var agents, plugins []string
+		agents, plugins, j.err = space.machine().Workflow(hookspec.Workflow(workflow))
+		for _, plugin := range plugins {
+			j.judge(ctx, space, Query{Skill: plugin})
+		}
+		for _, agent := range agents {
+			j.start(ctx, agent)
 		}
 	}
+}
+
+// touch judges each skill that holds one of the paths, and reports whether there was any.
+func (j *judgement) touch(ctx context.Context, paths []string, onlyReads bool) (touched bool) {
+	for _, space := range j.spaces {
+		var folders []string
+		for _, skill := range space.holding(ctx, paths) {
+			if touched = true; !j.seenSkills[skill] {
+				j.seenSkills[skill], folders = true, append(folders, skill)
+			}
+		}
+		if j.err = cmp.Or(j.err, ctx.Err()); len(folders) == 0 {
+			continue
+		}
+		j.settle(space, func(gate *Gate) ([]decision.Result, error) {
+			skills, err := gate.auditor.ResolvePaths(ctx, folders)
+			if err != nil {
+				return nil, err
+			}
+			return gate.decideEach(ctx, skills, func(int) decision.Request { return decision.Request{Action: decision.ActionLoad, Reading: onlyReads} })
+		}, decision.Request{Action: decision.ActionLoad})
+	}
 	return touched
+}
+
+// change judges what the step would do to the gate itself.
+func (j *judgement) change(ctx context.Context, step Step) {
+	changes := slices.Clone(step.Commands)
+	for _, space := range j.spaces {
+		for _, path := range space.protected(step.Writes, step.Removes) {
+			changes = append(changes, decision.Change{Path: path})
+		}
+	}
+	for _, change := range changes {
+		request := decision.Request{Action: decision.ActionChange, Change: change}
+		j.settle(j.spaces[0], func(gate *Gate) ([]decision.Result, error) {
+			answer, err := gate.Decide(ctx, decision.Input{Request: request})
+			// A command that policy has no word on, such as list, would only fill the log.
+			if answer.Allow && len(answer.Findings) == 0 {
+				return nil, err
+			}
+			return []decision.Result{{Decision: answer}}, err
+		}, request)
+	}
+}
+
+// settle logs and keeps the decisions that decide makes, up to the first refusal.
+func (j *judgement) settle(space *workspace, decide func(*Gate) ([]decision.Result, error), request decision.Request) {
+	if j.over() {
+		return
+	}
+	var gate *Gate
+	var results []decision.Result
+	if gate, j.err = space.gate(); j.err == nil {
+		results, j.err = decide(gate)
+	}
+	for i := 0; i < len(results) && !j.over(); i++ {
+		if !j.dryRun {
+			_, j.err = gate.recorded(request, &results[i])
+		}
+		j.results, j.refused = append(j.results, &results[i]), !results[i].Decision.Allow && !results[i].Decision.Ask
+	}
 }
 
 // forkedAgents names the subagents in which a skill with "context: fork" runs.

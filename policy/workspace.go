@@ -1,10 +1,9 @@
 package policy
 
 import (
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
@@ -15,19 +14,25 @@ import (
 // workspace is a harness's view from one working folder. Most of a hook's events concern no skill, so each part opens only when it is needed.
 type workspace struct {
 	harness string
+	where   workdir.Place
+	session *harness.Session
+	// layers are the folders of policy that the options name.
+	layers []string
 	// machine knows the harness's own roots, and reads no configuration.
 	machine func() *harness.Machine
 	finder  func() harness.Finder
 	// everyRoot adds the roots of the other harnesses and of the configuration.
 	everyRoot func() (*harness.Machine, error)
-	gate      func() (*Gate, error)
+	// reached reports whether any of those roots leads to a skill, perhaps through a link.
+	reached func() func(folder string) bool
+	gate    func() (*Gate, error)
 
-	// holders and gated remember answers, as one pattern in a command can name thousands of files.
-	holders map[string][]string
+	// markers and gated remember answers, as one pattern in a command can name thousands of files.
+	markers map[string][]string
 	gated   map[string]bool
 }
 
-func newWorkspace(options Options) (*workspace, error) {
+func newWorkspace(options Options, required []string) (*workspace, error) {
 	where, err := workdir.Find(options.Dir)
 	if err == nil {
 		err = harness.CheckName(options.Harness)
@@ -36,30 +41,65 @@ func newWorkspace(options Options) (*workspace, error) {
 		return nil, err
 	}
 	options.Dir = where.Dir
+	// A project's settings can point this process at another user's layer than the harness started with.
+	if started := options.running.Environ; options.UserLayer == "" && started != nil {
+		if layer := config.UserFolder(where.Under(started)); layer != config.UserFolder(where) && isFolder(layer) {
+			options.Configs = append(slices.Clip(options.Configs), layer)
+		}
+	}
 	configured := func() ([]harness.Root, error) {
+		if err := checkVisible(required); err != nil {
+			return nil, err
+		}
 		c, err := config.Load(options.layers())
 		if err != nil {
 			return nil, err
 		}
 		return c.Roots, nil
 	}
-	return lazyWorkspace(where, options.Harness, configured, func() (*Gate, error) { return Open(options) }), nil
+	return lazyWorkspace(where, options, configured, func() (*Gate, error) {
+		if err := checkVisible(required); err != nil {
+			return nil, err
+		}
+		return Open(options)
+	}), nil
+}
+
+func checkVisible(layers []string) error {
+	for _, layer := range layers {
+		if !isFolder(layer) {
+			return fmt.Errorf("the hook cannot see its layer %s. If a sandbox hides it, make it readable there (for Copilot CLI, list it under %s). "+
+				"If it was removed, run skillvisa hook install again", layer, harness.CopilotExposure)
+		}
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // workspace is the view of a gate that is open already.
 func (g *Gate) workspace() *workspace {
-	return lazyWorkspace(g.config.Place, g.options.Harness, func() ([]harness.Root, error) { return g.config.Roots, nil }, func() (*Gate, error) { return g, nil })
+	return lazyWorkspace(g.config.Place, g.options, func() ([]harness.Root, error) { return g.config.Roots, nil }, func() (*Gate, error) { return g, nil })
 }
 
-func lazyWorkspace(where workdir.Place, only string, configured func() ([]harness.Root, error), open func() (*Gate, error)) *workspace {
+func lazyWorkspace(where workdir.Place, options Options, configured func() ([]harness.Root, error), open func() (*Gate, error)) *workspace {
+	only := options.Harness
 	configured = sync.OnceValues(configured)
 	machine := func(only string, roots []harness.Root) *harness.Machine {
 		// Only an unknown harness is an error, and the name has been checked.
 		m, _ := harness.New(where, only, roots)
-		return m
+		return m.In(options.running)
 	}
+	everyRoot := sync.OnceValues(func() (*harness.Machine, error) {
+		roots, err := configured()
+		return machine("", roots), err
+	})
 	return &workspace{
-		harness: only,
+		harness: only, where: where, session: options.running,
+		layers:  slices.Concat([]string{options.UserLayer}, options.Configs, options.Policies),
 		machine: sync.OnceValue(func() *harness.Machine { return machine(only, nil) }),
 		finder: sync.OnceValue(func() harness.Finder {
 			roots, err := configured()
@@ -69,44 +109,12 @@ func lazyWorkspace(where workdir.Place, only string, configured func() ([]harnes
 			}
 			return machine(only, roots).Finder()
 		}),
-		everyRoot: sync.OnceValues(func() (*harness.Machine, error) {
-			roots, err := configured()
-			return machine("", roots), err
+		everyRoot: everyRoot,
+		reached: sync.OnceValue(func() func(string) bool {
+			every, _ := everyRoot()
+			return every.Reaches()
 		}),
 		gate:    sync.OnceValues(open),
-		holders: map[string][]string{}, gated: map[string]bool{},
+		markers: map[string][]string{}, gated: map[string]bool{},
 	}
-}
-
-// holding returns the skills that contain an absolute path.
-func (w *workspace) holding(path string) []string {
-	// Only a Markdown file can be a skill by itself, so the rest of a folder's files share one answer.
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && filepath.Ext(path) != ".md" {
-		path, _ = filepath.Split(path)
-	}
-	skills, known := w.holders[path]
-	if !known {
-		folders := w.machine().Holding(path)
-		if strings.Contains(path, "..") {
-			folders = append(folders, w.machine().Holding(workdir.Real(path))...)
-		}
-		skills = slices.DeleteFunc(folders, func(folder string) bool { return !w.isGated(folder) })
-		w.holders[path] = skills
-	}
-	return skills
-}
-
-// isGated tells a skill from a folder that merely has a SKILL.md or a skill.py.
-func (w *workspace) isGated(folder string) bool {
-	gated, known := w.gated[folder]
-	if !known {
-		if gated = w.machine().IsStray(folder) || w.machine().InRoot(folder); !gated {
-			// While configuration is broken any folder may lie in a root, and the gate reports the fault.
-			every, broken := w.everyRoot()
-			_, err := every.ResolveInRoots(folder, "")
-			gated = err == nil || broken != nil
-		}
-		w.gated[folder] = gated
-	}
-	return gated
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -34,7 +36,9 @@ input and answers in that event's own form.`,
 }
 
 func hookEventCommand(a *app, harness string) *cobra.Command {
-	return &cobra.Command{
+	var layers []string
+	var probe bool
+	cmd := &cobra.Command{
 		Use:     harness,
 		Short:   "Answer one event from " + harness,
 		Long:    "Answer one event from " + harness + ". A denial exits 0 with the harness's own refusal; any failure refuses and exits 2.",
@@ -48,16 +52,29 @@ func hookEventCommand(a *app, harness string) *cobra.Command {
 			startErr := a.start(cmd, nil)
 			a.options.Harness = harness
 			h := hook.Hook{
-				Harness: harness,
-				Dir:     a.where.Dir,
-				Getenv:  os.Getenv,
+				Harness: harness, Dir: a.where.Dir, Getenv: os.Getenv, Parent: hook.Parent(harness), StateDir: config.StateFolder(a.where),
 				Check: func(ctx context.Context, step policy.Step) ([]*decision.Result, error) {
 					if startErr != nil {
 						return nil, startErr
 					}
+					step.Layers, step.DryRun = layers, probe
 					return policy.CheckStep(ctx, a.options, step)
 				},
-				Failed: func(name string, cause error) { policy.RecordFailure(a.options, name, cause) },
+				Denied: func(ctx context.Context, step policy.Step) []string {
+					step.Layers = layers
+					return policy.DeniedNames(ctx, a.options, step)
+				},
+				Failed: func(session, name string, cause error) {
+					if options := a.options; !probe {
+						options.Session = session
+						policy.RecordFailure(options, name, cause)
+					}
+				},
+				Subcommand: func(arguments []string) string {
+					found, _, _ := cmd.Root().Find(arguments)
+					_, name, _ := strings.Cut(found.CommandPath(), " ")
+					return name
+				},
 			}
 			if code := h.Answer(ctx, a.stdin, a.stdout, a.stderr); code != 0 {
 				return exit(code, nil)
@@ -65,4 +82,7 @@ func hookEventCommand(a *app, harness string) *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().StringArrayVar(&layers, "require-layer", nil, "refuse every skill while the layer in `DIR` cannot be seen (repeats)")
+	cmd.Flags().BoolVar(&probe, "probe", false, "answer without logging, as doctor asks")
+	return cmd
 }

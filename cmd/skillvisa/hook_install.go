@@ -108,7 +108,7 @@ func (c *hookChange) target(name string) hookinstall.Target {
 }
 
 func (c *hookChange) plan(target hookinstall.Target, change func(hookinstall.Command) (*hookinstall.Plan, error)) (*hookinstall.Plan, error) {
-	command, err := hookinstall.NewCommand(target, c.options, config.UserFolder(c.where))
+	command, err := hookinstall.NewCommand(target, c.options, config.UserFolder(c.where), config.OrganisationFolder())
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +191,7 @@ func (c *hookChange) printDiff(p *terminal.Printer, plan *hookinstall.Plan) {
 		case !c.dryRun:
 		case change.After == nil:
 			p.Line("Would remove %s", change.Path)
-		case filepath.Ext(change.Path) == ".py":
+		case filepath.Ext(change.Path) == ".py", filepath.Ext(change.Path) == ".js":
 			p.Line("Would write %s", change.Path)
 		default:
 			before, _ := textfile.Decode(change.Before)
@@ -206,7 +206,7 @@ func (c *hookChange) printDiff(p *terminal.Printer, plan *hookinstall.Plan) {
 func (c *hookChange) apply(plan *hookinstall.Plan, needless, done string) error {
 	p := c.printer(c.stderr)
 	switch {
-	case len(plan.Changes) == 0:
+	case c.dryRun && len(plan.Changes) == 0:
 		p.Line(needless, p.Path(plan.Target))
 	case c.dryRun:
 		p.Line("Nothing was written, as this is a dry run.")
@@ -215,6 +215,9 @@ func (c *hookChange) apply(plan *hookinstall.Plan, needless, done string) error 
 			return fmt.Errorf("%w; --managed needs an administrator's rights", err)
 		} else if err != nil {
 			return err
+		}
+		if len(plan.Changes) == 0 {
+			done = needless
 		}
 		p.Line(done, p.Path(plan.Target))
 	}

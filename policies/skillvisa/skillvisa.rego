@@ -16,12 +16,29 @@ decision := object.union(_asking, {
 
 default _asking := {}
 
-# The user may lift a denial for one load if each rule behind it leaves that to them.
+# The user may lift a denial for one load or change if each rule behind it leaves that to them.
 _asking := {"ask": true} if {
 	not _allow
 	not data.config.locked
-	input.request.action == "load"
-	{data.config.rules[finding.rule].ask | some finding in _findings; not _passes(finding)} == {true}
+	route.subject
+	input.request.action in {"load", "change"}
+
+	every finding in _findings {
+		_settled_by_a_yes(finding)
+	}
+}
+
+_settled_by_a_yes(finding) if _passes(finding)
+
+_settled_by_a_yes(finding) if {
+	data.config.rules[finding.rule].ask
+	[finding.rule, data.config.profile] != ["provenance.unresolved", "strict"]
+}
+
+# Whoever repairs or reviews a skill must be able to have it read.
+_settled_by_a_yes(finding) if {
+	input.request.reading
+	finding.rule != "provenance.revoked"
 }
 
 default _allow := false
@@ -102,6 +119,22 @@ _finding(id, level, result) := {
 	"message": result.msg,
 	"file": object.get(result, "file", ""),
 	"line": object.get(result, "line", 0),
-	"remedy": object.get(result, "remedy", object.get(data.config.rules, [id, "remedy"], "")),
+	"remedy": _in_force(object.get(result, "remedy", object.get(data.config.rules, [id, "remedy"], ""))),
 	"waived": false,
 }
+
+# Under a lock the user's own approval and trust count for nothing, so a refused load leads to the organisation.
+_in_force(remedy) := _ask_organisation if {
+	data.config.locked
+	regex.match(`skillvisa (approve|trust add)|approve it|--approve`, remedy)
+} else := remedy if {
+	not _refers_on(remedy)
+} else := trim_space($"{remedy} For help, ask{lib.contact}")
+
+_refers_on(remedy) if {
+	data.config.locked
+	input.request.action == "load"
+	not contains(remedy, data.config.contact)
+}
+
+_ask_organisation := $"Ask whoever keeps your organisation's policy to review it{lib.contact}"

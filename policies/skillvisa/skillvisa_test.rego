@@ -108,3 +108,42 @@ test_nobody_is_asked_beside_another_denial if {
 	link := {"skill": {"symlinks": [{"path": "a", "kind": "symlink", "target": "/b"}]}}
 	not _untrusted(false, link).ask
 }
+
+_linked(reading) := {
+	"skill": {"symlinks": [{"path": "a", "kind": "symlink", "target": "/b"}]},
+	"request": {"reading": reading},
+}
+
+test_the_user_may_let_a_denied_skill_be_read if {
+	_untrusted(false, _linked(true)).ask
+	not _untrusted(false, _linked(false)).ask
+	not _untrusted(true, _linked(true)).ask
+}
+
+test_nobody_is_asked_to_let_a_revoked_skill_be_read if {
+	revoked := object.union(_rule, {"group": "provenance", "name": "revoked"})
+	answer := _untrusted(false, _linked(true)) with data.config.revoked as [fixture.clean.skill.digest]
+		with data.config.rules as {"provenance.revoked": revoked}
+	not answer.allow
+	not answer.ask
+}
+
+test_a_change_meets_only_the_rules_for_changes if {
+	request := object.union(fixture.clean.request, {"action": "change", "change": {"path": "/etc/skillvisa"}})
+	answer := skillvisa.decision with input as {"request": request}
+	answer.ask
+	[finding.rule | some finding in answer.findings] == ["agent.changes_policy"]
+}
+
+test_a_lock_leaves_no_remedy_that_would_be_refused if {
+	every given, shown in {
+		"Then approve it.": "Ask whoever keeps your organisation's policy to review it: desk",
+		"Remove it.": "Remove it. For help, ask: desk",
+		"Ask at desk.": "Ask at desk.",
+	} {
+		answer := skillvisa.decision with input as fixture.clean with data.config.rules as {"acme.x": _rule}
+			with data.rules as {"acme": {"x": {"deny": {{"msg": "no", "remedy": given}}}}}
+			with data.config.locked as true with data.config.contact as "desk"
+		answer.findings[0].remedy == shown
+	}
+}

@@ -80,7 +80,7 @@ func (d *Decision) Verdict() string {
 	return "allow"
 }
 
-// Result pairs a skill with the decision about it.
+// Result pairs a skill with the decision about it. Skill is nil for a Change.
 type Result struct {
 	Skill    *facts.Skill `json:"skill"`
 	Decision Decision     `json:"decision"`

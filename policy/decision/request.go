@@ -12,12 +12,16 @@ const (
 	ActionLoad    = "load"
 	ActionInstall = "install"
 	ActionRun     = "run"
+	// ActionChange is for an agent that is about to use skillvisa itself, or to write its settings.
+	ActionChange = "change"
 )
 
 // Actions lists the actions.
-func Actions() []string { return []string{ActionAudit, ActionLoad, ActionInstall, ActionRun} }
+func Actions() []string {
+	return []string{ActionAudit, ActionLoad, ActionInstall, ActionRun, ActionChange}
+}
 
-// Input is a policy's input. It holds a skill or a command, never both.
+// Input is a policy's input. It holds a skill or a command, never both. For a change it holds neither.
 type Input struct {
 	Skill   *facts.Skill   `json:"skill,omitempty"`
 	Command *facts.Command `json:"command,omitempty"`
@@ -47,6 +51,21 @@ type Request struct {
 	Script *Script `json:"script,omitempty"`
 	// Destination is set for an install.
 	Destination Destination `json:"destination,omitzero"`
+	// Session is the harness's id for the conversation, if a hook asks.
+	Session string `json:"session,omitempty"`
+	// Reading is true for a load in which an agent only reads the skill's files, and neither invokes nor runs it.
+	Reading bool `json:"reading,omitempty"`
+	// Change is set for the action of that name.
+	Change Change `json:"change,omitzero"`
+}
+
+// Change is what an agent is about to do to the gate itself: run skillvisa, or write a file.
+type Change struct {
+	// Command is as in "trust add". Arguments are all the words after the program's name.
+	Command   string   `json:"command,omitempty"`
+	Arguments []string `json:"arguments,omitempty"`
+	// Path lies in a layer, or is one of the files on which the hook depends.
+	Path string `json:"path,omitempty"`
 }
 
 // Script is a skill's script that an agent's command starts.

@@ -3,6 +3,7 @@ package workdir
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -27,6 +28,28 @@ func (p *Place) findHomes() {
 		}
 		p.Home = Real(home)
 	}
+}
+
+// Getenv reads a variable that says where something lies.
+func (p Place) Getenv(name string) string {
+	if p.environ == nil {
+		return os.Getenv(name)
+	}
+	for _, entry := range *p.environ {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Under is the same place as a process with other variables sees it.
+func (p Place) Under(environ []string) Place {
+	p.environ, p.Home = &environ, p.AccountHome
+	if home := p.Getenv("HOME"); filepath.IsAbs(home) {
+		p.Home = Real(home)
+	}
+	return p
 }
 
 // canBeProject is false for the top of the file system, and for the account's home folder and all above it.

@@ -25,6 +25,8 @@ type Place struct {
 
 	// outerRepo is the outermost repository around the project.
 	outerRepo string
+	// environ, if set, takes the place of this process's variables.
+	environ *[]string
 }
 
 // Find describes dir, or the working folder if dir is empty.

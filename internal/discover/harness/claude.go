@@ -33,6 +33,9 @@ var claude = Harness{
 	ranked:         true,
 	idIsFolder:     true,
 	noBundledRoots: true,
+	arguments:      claudeArguments,
+	added:          claudeAdded,
+	workflow:       claudeWorkflow,
 	Hook:           &claudeHook,
 }
 

@@ -25,16 +25,36 @@ func claudePreloads(m *Machine, agent string) (skills []string, err error) {
 	if faults := m.faultsInScope(); len(faults) > 0 && strings.Contains(agent, ":") {
 		return nil, faults[0]
 	}
-	for _, folder := range m.agentFolders(agent) {
-		if !isThere(folder.path) {
-			continue
+	return m.preloadsIn(m.agentFolders(agent), agent)
+}
+
+func copilotPreloads(m *Machine, agent string) ([]string, error) {
+	folders := []agentFolder{{join(copilotHome.at(m.Place), "agents"), agent}}
+	for _, folder := range append(m.upToRepo(), m.launch().Folders...) {
+		for _, holder := range []string{".github", ".claude"} {
+			folders = append(folders, agentFolder{filepath.Join(m.Abs(folder), holder, "agents"), agent})
 		}
-		w := &walker{commands: true}
-		w.walk(workdir.Real(folder.path))
-		for _, e := range w.entries {
-			if e.problem != nil {
-				return nil, fmt.Errorf("%s %s, so it is unknown what subagents preload", e.real, e.problem.Message)
-			}
+	}
+	for _, root := range m.Roots {
+		if root.harness == m.only && root.plugin != nil {
+			folders = append(folders, agentFolder{filepath.Join(filepath.Dir(root.Path), "agents"), agent})
+		}
+	}
+	return m.preloadsIn(folders, agent)
+}
+
+func (m *Machine) preloadsIn(folders []agentFolder, agent string) (skills []string, err error) {
+	for name, listed := range m.launch().Defined {
+		if sameAgent(name, agent) {
+			skills = append(skills, listed...)
+		}
+	}
+	for _, folder := range folders {
+		entries, err := definitionsIn(folder.path)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
 			names, err := preloadsOf(e, folder.agent)
 			if err != nil {
 				return nil, err
@@ -46,17 +66,39 @@ func claudePreloads(m *Machine, agent string) (skills []string, err error) {
 	return slices.Compact(skills), nil
 }
 
+func definitionsIn(folder string) ([]*entry, error) {
+	if !isThere(folder) {
+		return nil, nil
+	}
+	w := &walker{commands: true}
+	w.walk(workdir.Real(folder))
+	for _, e := range w.entries {
+		if e.problem != nil {
+			return nil, fmt.Errorf("%s %s, so it is unknown what subagents preload", e.real, e.problem.Message)
+		}
+	}
+	return w.entries, nil
+}
+
 // agentFolder is a place for definitions, with the name to look for there.
 type agentFolder struct{ path, agent string }
 
-func (m *Machine) agentFolders(agent string) (folders []agentFolder) {
+// claudeHomes lists the folders that hold agents and workflows, apart from plugins.
+func (m *Machine) claudeHomes() []string {
 	homes := []string{filepath.Join(claudeManaged(), ".claude")}
-	if config := claudeHome.at(m.Place); config != "" {
-		homes = append(homes, config)
+	for _, where := range m.places() {
+		if config := claudeHome.at(where); config != "" {
+			homes = append(homes, config)
+		}
 	}
-	for _, folder := range m.upTo(m.Repo) {
-		homes = append(homes, filepath.Join(folder, ".claude"))
+	for _, folder := range append(m.upTo(m.Repo), m.launch().Folders...) {
+		homes = append(homes, filepath.Join(m.Abs(folder), ".claude"))
 	}
+	return homes
+}
+
+func (m *Machine) agentFolders(agent string) (folders []agentFolder) {
+	homes := m.claudeHomes()
 	pluginName, _, inPlugin := strings.Cut(agent, ":")
 	plugins := slices.Clone(m.plugins)
 	for _, home := range homes {
@@ -98,7 +140,7 @@ func sameAgent(a, b string) bool {
 // preloadsOf reads the skills of one definition, if it has the agent's name.
 func preloadsOf(e *entry, agent string) ([]string, error) {
 	header := manifest.ReadHeader(e.real)
-	names := append([]string{header.Name, strings.TrimSuffix(path.Base(e.id()), ".md")}, header.OtherNames...)
+	names := append([]string{header.Name, strings.TrimSuffix(strings.TrimSuffix(path.Base(e.id()), ".md"), ".agent")}, header.OtherNames...)
 	if !slices.ContainsFunc(names, func(name string) bool { return name != "" && sameAgent(name, agent) }) {
 		return nil, nil
 	}

@@ -29,6 +29,9 @@ var copilot = Harness{
 	byHeader:       true,
 	foldsCase:      true,
 	noBundledRoots: true,
+	arguments:      copilotArguments,
+	added:          copilotAdded,
+	preloads:       copilotPreloads,
 	Hook:           &copilotHook,
 }
 

@@ -23,6 +23,12 @@ var cursorHook = hookspec.Hook{
 	Parse:  parseCursor,
 	Admit:  admitCursor,
 	Refuse: refuseCursor,
+	Tell: func(text string, refused bool) hookspec.Object {
+		if !refused {
+			return nil
+		}
+		return hookspec.Object{"user_message": text}
+	},
 	Files: func(where workdir.Place) map[hookspec.Scope][]string {
 		return map[hookspec.Scope][]string{
 			hookspec.User:    {join(where.Home, ".cursor/hooks.json")},
@@ -35,11 +41,16 @@ var cursorHook = hookspec.Hook{
 		return hookspec.Handler{Command: line, Timeout: hookspec.TimeoutSeconds, FailClosed: true}
 	},
 	Comments: true,
-	Note:     "Cursor has no event for skills, so this gates only mentions, file reads and shell commands.",
+	Notes:    map[hookspec.Scope]string{hookspec.User: cursorNote, hookspec.Project: cursorNote},
 }
 
+const cursorNote = "Cursor has no event for skills, so this gates only mentions, file reads and shell commands."
+
 func parseCursor(e *hookspec.Event) hookspec.Request {
-	found := hookspec.Request{Dirs: append([]string{e.Optional("cwd")}, e.List("workspace_roots")...)}
+	found := hookspec.Request{
+		Event: e.Required("hook_event_name"), Session: e.Optional("conversation_id"),
+		Dirs: append([]string{e.Optional("cwd")}, e.List("workspace_roots")...),
+	}
 	for i, dir := range found.Dirs {
 		found.Dirs[i] = hookspec.WithoutSlashBeforeDrive(dir)
 	}
@@ -47,13 +58,14 @@ func parseCursor(e *hookspec.Event) hookspec.Request {
 	if there := slices.DeleteFunc(slices.Clone(found.Dirs), isGone); len(there) > 0 {
 		found.Dirs = there
 	}
-	switch e.Required("hook_event_name") {
+	switch found.Event {
 	case "beforeReadFile":
-		found.Paths = append(attachments(e), e.Required("file_path"))
+		found.Reads = append(attachments(e), e.Required("file_path"))
 	case "beforeShellExecution":
 		found.Command = e.Text("command")
 	case "beforeSubmitPrompt":
-		found.Prompt, found.Sigils, found.Paths = e.Text("prompt"), "/@", attachments(e)
+		found.Moment, found.Prompt, found.Sigils = hookspec.Prompt, e.Text("prompt"), "/@"
+		found.Attaches, found.Reads = true, attachments(e)
 	}
 	return found
 }
@@ -73,7 +85,7 @@ func attachments(e *hookspec.Event) (paths []string) {
 }
 
 // admitCursor speaks, since with failClosed Cursor takes silence for a failure.
-func admitCursor(eventName string, _ []*facts.Skill) any {
+func admitCursor(eventName string, _ []*facts.Skill) hookspec.Object {
 	switch eventName {
 	case "beforeReadFile", "beforeShellExecution":
 		return hookspec.Object{"permission": "allow"}
@@ -83,7 +95,7 @@ func admitCursor(eventName string, _ []*facts.Skill) any {
 	return hookspec.Object{}
 }
 
-func refuseCursor(eventName, reason string) any {
+func refuseCursor(eventName, reason string) hookspec.Object {
 	switch eventName {
 	case "beforeReadFile":
 		return hookspec.Object{"permission": "deny", "user_message": reason}

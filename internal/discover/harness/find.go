@@ -93,20 +93,29 @@ func (s *Survey) at(path string) []*Skill {
 	return nil
 }
 
-// Holding returns the skills that hold a path, as written or with its links resolved, innermost first. It opens no policy and walks no root.
-func (m *Machine) Holding(path string) []string {
-	var folders []string
-	for _, path := range []string{workdir.Real(m.Abs(path)), m.Abs(path)} {
-		if root := m.rootOf(workdir.Real(path)); root != nil && root.commands && strings.HasSuffix(path, ".md") && isFile(path) {
-			folders = append(folders, workdir.Real(path))
-		}
-		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-			if e := probe(path, ""); e != nil && !slices.Contains(folders, e.real) {
-				folders = append(folders, e.real)
-			}
+// SkillAt returns the real path of a folder that has a skill's marks, or else "". It opens nothing.
+func SkillAt(folder string) string {
+	// Nearly every folder has none, and resolving its links is the costly part.
+	if slices.ContainsFunc(markerNames, func(name string) bool { return isThere(folder + string(filepath.Separator) + name) }) {
+		if e := probe(folder, ""); e != nil {
+			return e.real
 		}
 	}
-	return slices.Compact(folders)
+	return ""
+}
+
+// IsCommand reports whether a Markdown file, given by its real path, is a skill by itself.
+func (m *Machine) IsCommand(file string) bool {
+	root := m.rootOf(file)
+	return root != nil && root.commands
+}
+
+// Reaches returns a test for skills that a root holds or links to. It walks the roots once, and not the project.
+func (m *Machine) Reaches() func(folder string) bool {
+	s := m.survey(false)
+	return func(folder string) bool {
+		return s.skills[folder] != nil || m.withRootsAbove(folder).rootOf(folder) != nil
+	}
 }
 
 // AsInstalled describes the skill at source as if it were the folder destination: with its own tier,
@@ -151,6 +160,25 @@ func (m *Machine) atPath(text string) []*Skill {
 		path = workdir.Real(text)
 	}
 	return m.withPlugins(m.withRootsAbove(workdir.Real(path)).survey(false).at(path))
+}
+
+// AtPaths is Resolve for many real paths of skills, from one search of the roots.
+func (m *Machine) AtPaths(paths []string) (skills []*Skill, err error) {
+	wider, seen := m, map[string]bool{}
+	for _, path := range paths {
+		if parent := filepath.Dir(path); !seen[parent] {
+			seen[parent], wider = true, wider.withRootsAbove(path)
+		}
+	}
+	s := wider.survey(false)
+	for _, path := range paths {
+		found := s.at(path)
+		if found == nil {
+			return nil, fmt.Errorf("%w at %s", ErrNotFound, path)
+		}
+		skills = append(skills, found...)
+	}
+	return m.withPlugins(skills), nil
 }
 
 // ResolveID is Resolve for a name that a harness is about to load. The harness has the last word on

@@ -14,7 +14,7 @@ type location struct{ variable, inHome, below string }
 
 // at is empty if the location is not known, or is only there when its variable is set.
 func (l location) at(where workdir.Place) string {
-	if value := strings.TrimSpace(os.Getenv(l.variable)); value != "" {
+	if value := strings.TrimSpace(where.Getenv(l.variable)); value != "" {
 		return join(where.Abs(value), l.below)
 	}
 	if l.inHome+l.below == "" {
@@ -100,4 +100,22 @@ func (m *Machine) Detected(h *Harness, project bool) bool {
 		info, err := os.Stat(folder)
 		return err == nil && info.IsDir()
 	})
+}
+
+// HookSettings lists the files that hold the harness's hook or can switch it off.
+func (h *Harness) HookSettings(where workdir.Place) (files []string) {
+	if h.Hook == nil || h.Hook.Files == nil {
+		return nil
+	}
+	for scope, holders := range h.Hook.Files(where) {
+		if files = append(files, holders...); h.Hook.Switches != nil {
+			for _, s := range h.Hook.Switches(where, scope) {
+				files = append(files, s.Files...)
+			}
+		}
+	}
+	if h.Hook.Extension != nil {
+		files = append(files, filepath.Dir(h.Hook.Extension(where).Manifest))
+	}
+	return files
 }

@@ -1,11 +1,7 @@
 package harness
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +24,7 @@ var gemini = Harness{
 	byHeader:       true,
 	foldsCase:      true,
 	noBundledRoots: true,
+	arguments:      geminiArguments,
 	Hook:           &geminiHook,
 }
 
@@ -50,6 +47,9 @@ func geminiRoots(l *rootList) {
 	rank := l.rank + 1
 	l.store(extensions)
 	for _, extension := range l.subfolders(extensions) {
+		if extension == geminiHookName && holdsOnlyOurHook(l.Place) {
+			continue
+		}
 		// An extension loads from its own folder, or from the one that it links.
 		p := plugin{Name: extension, folder: filepath.Join(extensions, extension)}
 		var install object
@@ -108,11 +108,7 @@ func geminiFetched(home, extension string, install object) Fetched {
 	}
 	var integrity object
 	readQuietly(filepath.Join(home, "extension_integrity.json"), &integrity)
-	var sorted bytes.Buffer
-	encoder := json.NewEncoder(&sorted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(install)
-	if integrity.object("store").object(extension).text("hash") != fmt.Sprintf("%x", sha256.Sum256(bytes.TrimSpace(sorted.Bytes()))) {
+	if integrity.object("store").object(extension).text("hash") != hashSorted(install) {
 		f.Doubt = "nothing shows that Gemini CLI wrote the record in the extension's folder; install the extension again"
 	}
 	return f

@@ -58,6 +58,12 @@ type Harness struct {
 	DefaultAgent string
 	// preloads returns the skills that a subagent gets as it starts.
 	preloads func(m *Machine, agent string) ([]string, error)
+	// workflow returns the subagents that a workflow may start, and the plugins that it comes from.
+	workflow func(m *Machine, w hookspec.Workflow) (agents, plugins []string, err error)
+
+	// arguments reads its command line, and added adds the roots that this names.
+	arguments func(flags) Launch
+	added     func(*rootList, Launch)
 }
 
 // All lists the harnesses.

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -37,6 +38,14 @@ func (m *Machine) Preloads(agent string) ([]string, error) {
 		return nil, nil
 	}
 	return m.only.preloads(m, agent)
+}
+
+// Workflow returns the subagents that a workflow may start, and the folders of the plugins that it comes from.
+func (m *Machine) Workflow(w hookspec.Workflow) (agents, plugins []string, err error) {
+	if m.only.workflow == nil {
+		return nil, nil, nil
+	}
+	return m.only.workflow(m, w)
 }
 
 // Resembling returns the paths of the skills whose names differ from one that has no folder only in their

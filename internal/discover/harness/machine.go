@@ -67,6 +67,8 @@ type Machine struct {
 	// installed are the plugins of every harness, and stores the real folders in which harnesses keep them.
 	installed []*installed
 	stores    []func() string
+	// session is nil unless a harness is running.
+	session *Session
 }
 
 // New lists the roots of every harness, and the configured ones. With only set, surveys see just that harness.

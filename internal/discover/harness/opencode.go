@@ -26,6 +26,8 @@ var openCode = Harness{
 	names:             openCodeNames,
 	byHeader:          true,
 	followsSkillLinks: true,
+	arguments:         openCodeArguments,
+	Hook:              &openCodeHook,
 }
 
 var (
@@ -53,7 +55,7 @@ func openCodeRoots(l *rootList) {
 	}
 	for _, name := range []string{"skill", "skills"} {
 		l.user(".config/opencode/" + name)
-		l.under(facts.TierUser, "XDG_CONFIG_HOME/opencode/"+name, os.Getenv("XDG_CONFIG_HOME"), "opencode", name)
+		l.under(facts.TierUser, "XDG_CONFIG_HOME/opencode/"+name, l.Getenv("XDG_CONFIG_HOME"), "opencode", name)
 		if !isSet("OPENCODE_DISABLE_PROJECT_CONFIG") {
 			l.project(".opencode/"+name, project...)
 		}

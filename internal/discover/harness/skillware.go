@@ -30,7 +30,7 @@ var skillware = Harness{
 		Triggers: []hookspec.Trigger{{Event: "load_skill", Probe: func(_, folder string) hookspec.Object { return hookspec.Object{"path": folder} }}},
 		Parse:    parseSkillware,
 		Admit:    admitSkillware,
-		Refuse:   func(_, reason string) any { return hookspec.Object{"allow": false, "reason": reason} },
+		Refuse:   func(_, reason string) hookspec.Object { return hookspec.Object{"allow": false, "reason": reason} },
 	},
 }
 
@@ -210,7 +210,7 @@ func parseSkillware(e *hookspec.Event) hookspec.Request {
 }
 
 // admitSkillware lists the judged files, so that the guard imports those bytes and no others.
-func admitSkillware(_ string, admitted []*facts.Skill) any {
+func admitSkillware(_ string, admitted []*facts.Skill) hookspec.Object {
 	files := map[string]string{}
 	for _, skill := range admitted {
 		for _, file := range skill.Files {

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -59,7 +58,7 @@ func (m *Machine) withSubfolderRoots() *Machine {
 	if m.Repo == "" || m.Repo != m.Project {
 		return &wider
 	}
-	wider.missed = eachFolder(m.Repo, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
+	wider.missed = m.eachFolder(m.Repo, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
 		if folder != m.Repo && holds(names, ".git") {
 			return false
 		}
@@ -83,7 +82,7 @@ func (m *Machine) withRemoteCorners() *Machine {
 	}
 	wider := *m
 	wider.Roots = slices.Clone(m.Roots)
-	wider.missed = eachFolder(top, func(name string) bool { return slices.Contains(skipped, name) }, func(folder string, names []safefs.Entry) bool {
+	wider.missed = m.eachFolder(top, func(name string) bool { return slices.Contains(skipped, name) }, func(folder string, names []safefs.Entry) bool {
 		for _, name := range rule.holders {
 			path := filepath.Join(folder, name, "skills")
 			if folder == m.Dir || !holds(names, name) || !isThere(path) {
@@ -101,33 +100,6 @@ func (m *Machine) withRemoteCorners() *Machine {
 		return true
 	})
 	return &wider
-}
-
-// eachFolder visits top and the folders below it, nearest first, and goes on below those that visit accepts.
-// It returns what it could not cover.
-func eachFolder(top string, skip func(name string) bool, visit func(folder string, names []safefs.Entry) bool) (missed []unsearchedPlace) {
-	queue := []string{top}
-	for i := 0; i < min(len(queue), maxRepositoryFolders); i++ {
-		names, err := safefs.List(queue[i], maxNamesPerFolder)
-		switch {
-		case errors.Is(err, safefs.ErrTooLarge):
-			missed = append(missed, unsearchedPlace{queue[i], tooManyNames})
-		case err != nil && canEnter(queue[i]):
-			missed = append(missed, unsearchedPlace{queue[i], notListable})
-		}
-		if !visit(queue[i], names) {
-			continue
-		}
-		for _, name := range names {
-			if name.Type.IsDir() && !skip(name.Name) {
-				queue = append(queue, filepath.Join(queue[i], name.Name))
-			}
-		}
-	}
-	if len(queue) > maxRepositoryFolders {
-		missed = append(missed, unsearchedPlace{top, pastTheLimit})
-	}
-	return missed
 }
 
 // canEnter is false for a folder from which no harness could load either, such as a database's private one.

@@ -96,7 +96,7 @@ func probe(folder, rel string) *entry {
 		return nil
 	}
 	e := &entry{rel: rel, real: resolved}
-	for _, name := range []string{"SKILL.md", "skill.md", "Skill.md", "SKILL.MD", "skill.py"} {
+	for _, name := range markerNames {
 		if info, err := os.Lstat(filepath.Join(resolved, name)); err == nil {
 			e.note(name, info.Mode())
 		}
@@ -263,3 +263,6 @@ func isThere(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil || os.IsPermission(err)
 }
+
+// markerNames are the files of which one makes a folder a skill.
+var markerNames = []string{"SKILL.md", "skill.md", "Skill.md", "SKILL.MD", "skill.py"}

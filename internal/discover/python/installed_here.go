@@ -7,11 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
-
-const maxIndexBytes = 256 << 20
 
 // InstalledHere tells a real folder of packages that was made on this machine from one that came with a clone
 // or an archive: its environment records the path at which it now lies, and git tracks nothing of it.
@@ -37,24 +34,11 @@ func recordsOwnPath(prefix string) bool {
 	})
 }
 
-// mayBeTracked searches git's index, as auditing starts no program. An index that cannot be searched may hold anything.
 func mayBeTracked(folder string) bool {
 	repo := workdir.RepoOf(folder)
 	if repo == "" {
 		return false
 	}
-	git := filepath.Join(repo, ".git")
-	// In a worktree or a submodule, .git is a file that names the folder.
-	if pointer := lines(git); len(pointer) > 0 {
-		git = workdir.Place{}.From(repo, strings.TrimPrefix(pointer[0], "gitdir: "))
-	}
-	below := []byte(filepath.ToSlash(folder[len(repo)+1:]) + "/")
-	return slices.ContainsFunc(append(children(git, "sharedindex.", ""), filepath.Join(git, "index")), func(file string) bool {
-		index, err := safefs.ReadFile(file, maxIndexBytes)
-		if err != nil {
-			return !safefs.IsAbsent(err)
-		}
-		// Version 4 abbreviates its paths.
-		return bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x04")) || bytes.Contains(bytes.ToLower(index), bytes.ToLower(below))
-	})
+	index, searchable := workdir.Index(repo)
+	return !searchable || bytes.Contains(index, bytes.ToLower([]byte(filepath.ToSlash(folder[len(repo)+1:])+"/")))
 }

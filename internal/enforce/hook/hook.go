@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
@@ -37,8 +36,15 @@ type Hook struct {
 	Getenv func(string) string
 	// Check is the gate, as policy.CheckStep is.
 	Check func(context.Context, policy.Step) ([]*decision.Result, error)
-	// Failed hears of each refusal that the gate did not decide, and so did not log. name may be empty.
-	Failed func(name string, cause error)
+	// Denied is policy.DeniedNames.
+	Denied func(context.Context, policy.Step) []string
+	// Failed hears of each refusal that the gate did not decide, and so did not log. session and name may be empty.
+	Failed func(session, name string, cause error)
+	// Subcommand names the command of skillvisa that the arguments select, as in "trust add". It is empty for none.
+	Subcommand func(arguments []string) string
+	Parent     Process
+	// StateDir holds what is remembered of each session. If it is empty, nothing is.
+	StateDir string
 }
 
 // Harnesses names the harnesses that have a hook.
@@ -48,9 +54,13 @@ func Harnesses() []string {
 
 // outcome is the end of one event. Without a denial or an error, the event passes.
 type outcome struct {
-	admitted []*decision.Result
-	denied   *decision.Result
-	err      error
+	results []*decision.Result
+	denied  *decision.Result
+	// mayAsk is false where nobody could answer a question.
+	mayAsk bool
+	// hidden names the skills to keep from a session that starts.
+	hidden []string
+	err    error
 }
 
 // Answer reads one event, writes the reply and returns the exit code. It returns when ctx ends or
@@ -64,7 +74,7 @@ func (h Hook) Answer(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	ctx, cancel := context.WithTimeout(ctx, Deadline)
 	defer cancel()
 
-	read, finished := make(chan heading, 1), make(chan outcome, 1)
+	read, finished := make(chan hookspec.Request, 1), make(chan outcome, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -80,27 +90,24 @@ func (h Hook) Answer(ctx context.Context, stdin io.Reader, stdout, stderr io.Wri
 	case <-ctx.Done():
 		end.err = fmt.Errorf("no decision in time: %w", ctx.Err())
 	}
-	var about heading
+	var asked hookspec.Request
 	select {
-	case about = <-read:
+	case asked = <-read:
 	default:
 	}
-	code := writeReply(spec, about.event, end, stdout, stderr)
+	code := h.writeReply(spec, asked, end, stdout, stderr)
 	if end.err != nil {
-		h.reportFailure(about.skill, end.err)
+		h.reportFailure(asked, end.err)
 	}
 	return code
 }
 
-// heading is what is known of an event before it is judged.
-type heading struct{ event, skill string }
-
 // reportFailure does not wait long, as what made the hook fail may hang the log too.
-func (h Hook) reportFailure(name string, cause error) {
+func (h Hook) reportFailure(asked hookspec.Request, cause error) {
 	reported := make(chan struct{})
 	go func() {
 		defer close(reported)
-		h.Failed(name, cause)
+		h.Failed(asked.Session, strings.Join(slices.Concat(asked.Names, asked.Folders), " "), cause)
 	}()
 	select {
 	case <-reported:
@@ -108,44 +115,35 @@ func (h Hook) reportFailure(name string, cause error) {
 	}
 }
 
-func (h Hook) decide(ctx context.Context, spec *hookspec.Hook, stdin io.Reader, read chan<- heading) outcome {
+func (h Hook) decide(ctx context.Context, spec *hookspec.Hook, stdin io.Reader, read chan<- hookspec.Request) outcome {
 	event, err := hookspec.ReadEvent(stdin)
 	if err != nil {
 		return outcome{err: err}
 	}
 	request := spec.Parse(event)
-	read <- heading{event.Optional("hook_event_name"), strings.Join(slices.Concat(request.Names, request.Folders), " ")}
+	read <- request
 	if err := event.Err(); err != nil {
 		return outcome{err: err}
 	}
 	if spec.StartVariable != "" {
 		request.Dirs = append(request.Dirs, h.Getenv(spec.StartVariable))
 	}
-	return h.judge(ctx, request)
+	return h.judge(ctx, spec, request)
 }
 
-func writeReply(spec *hookspec.Hook, eventName string, end outcome, stdout, stderr io.Writer) int {
-	var reply any
+func (h Hook) writeReply(spec *hookspec.Hook, asked hookspec.Request, end outcome, stdout, stderr io.Writer) int {
+	var reply hookspec.Object
 	code := 0
 	switch {
 	case end.err != nil:
 		cause, _, _ := strings.Cut(redact.Text(end.err.Error()), "\n")
 		reason := "skillvisa could not decide, so it refuses: " + escape.Line(shorten(cause, maxErrorLength))
 		fmt.Fprintln(stderr, reason)
-		reply, code = spec.Refuse(eventName, reason), exitFailed
+		reply, code = spec.Refuse(asked.Event, reason), exitFailed
 	case end.denied != nil:
-		if end.denied.Decision.Ask && spec.Ask != nil {
-			reply = spec.Ask(eventName, question(end.denied))
-		}
-		if reply == nil {
-			reply = spec.Refuse(eventName, denialReason(end.denied))
-		}
-	case spec.Admit != nil:
-		var skills []*facts.Skill
-		for _, result := range end.admitted {
-			skills = append(skills, result.Skill)
-		}
-		reply = spec.Admit(eventName, skills)
+		reply = refusal(spec, asked, end)
+	default:
+		reply = h.admission(spec, asked, end)
 	}
 	if reply == nil {
 		return code

@@ -5,32 +5,72 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-func (h Hook) judge(ctx context.Context, asked hookspec.Request) outcome {
-	mentioned, paths := mentions(asked.Prompt, asked.Sigils, h.Getenv)
-	paths = slices.Concat(paths, asked.Paths, commandPaths(asked.Command, asked.CommandDir, h.Getenv))
-	if len(asked.Names)+len(mentioned)+len(paths)+len(asked.Folders)+len(asked.Agents) == 0 {
-		return outcome{}
+func (h Hook) judge(ctx context.Context, spec *hookspec.Hook, asked hookspec.Request) outcome {
+	notes := h.notes(asked.Session)
+	if asked.Added != "" {
+		return outcome{err: notes.add(noteAdded, asked.Added)}
 	}
-	step := policy.Step{Dirs: h.workingFolders(asked.Dirs), Names: asked.Names, Agents: asked.Agents}
+	step := h.step(asked)
+	step.Arguments, step.Environ, step.Added = h.Parent.Arguments, h.Parent.Environ, notes.read(noteAdded)
+	if step.Start {
+		if notes.forgetOthers(); spec.Hide != nil {
+			return outcome{hidden: h.Denied(ctx, step)}
+		}
+	}
+	results, err := h.Check(ctx, step)
+	end := outcome{results: results, denied: decision.Refusal(results), err: err}
+	end.mayAsk = asked.Moment == hookspec.ToolCall && !harness.Named(h.Harness).ReadArguments(step.Arguments).Unattended
+	return end
+}
+
+// step puts a request into the gate's terms.
+func (h Hook) step(asked hookspec.Request) policy.Step {
+	step := policy.Step{
+		Dirs: h.workingFolders(asked.Dirs), Names: asked.Names, Agents: asked.Agents, Workflow: policy.Workflow(asked.Workflow),
+		Session: asked.Session, Prompt: asked.Moment == hookspec.Prompt, Start: asked.Moment == hookspec.SessionStart,
+	}
 	dir := step.Dirs[0]
-	step.Paths = existing(dir, paths)
+	command := readCommand(asked.Command, asked.CommandDir, h.Getenv)
+	paths := slices.Concat(asked.Reads, []string{asked.Workflow.File})
+	if asked.Attaches {
+		paths = append(paths, attachedPaths(asked.Prompt)...)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	for i, path := range paths {
+		paths[i] = expandHome(path, h.Getenv)
+	}
+	step.Paths = existing(dir, append(paths, command.touched...))
+	step.OnlyReads = asked.Moment == hookspec.ToolCall && command.use < runs && asked.Workflow.File == ""
+
+	for _, path := range asked.Writes {
+		command.written = append(command.written, absolute(filepath.Join(asked.CommandDir, "."), expandHome(path, h.Getenv)))
+	}
+	step.Writes, step.Removes = targets(dir, command.written), targets(dir, command.removed)
+	for _, arguments := range command.own {
+		if name := h.Subcommand(arguments); name != "" {
+			step.Commands = append(step.Commands, decision.Change{Command: name, Arguments: arguments})
+		}
+	}
 	for _, folder := range asked.Folders {
 		step.Folders = append(step.Folders, absolute(dir, folder))
 	}
-	for _, m := range mentioned {
+	if asked.Typed != "" {
+		step.Mentions = []policy.Mention{{Names: []string{asked.Typed}}}
+	}
+	for _, m := range mentions(asked.Prompt, asked.Sigils, h.Getenv) {
 		mention := policy.Mention{Names: readings(m.word)}
 		if m.link != "" {
 			mention.Links = existing(dir, []string{m.link})
 		}
 		step.Mentions = append(step.Mentions, mention)
 	}
-	results, err := h.Check(ctx, step)
-	return outcome{admitted: results, denied: decision.Refusal(results), err: err}
+	return step
 }
 
 func (h Hook) workingFolders(named []string) (dirs []string) {

@@ -16,8 +16,8 @@ type mention struct {
 	link string
 }
 
-// mentions finds the words of a prompt that follow one of the sigils, and the paths that follow an at sign.
-func mentions(prompt, sigils string, getenv func(string) string) (found []mention, paths []string) {
+// mentions finds the words of a prompt that follow one of the sigils.
+func mentions(prompt, sigils string, getenv func(string) string) (found []mention) {
 	for at := range len(prompt) {
 		if strings.IndexByte(sigils, prompt[at]) < 0 {
 			continue
@@ -32,12 +32,31 @@ func mentions(prompt, sigils string, getenv func(string) string) (found []mentio
 		if before == '[' {
 			next.link = expandHome(linkTarget(rest[len(next.word):]), getenv)
 		}
-		found = append(found, next)
-		if path := leading(rest, func(r rune) bool { return !unicode.IsSpace(r) }); prompt[at] == '@' && path != "" {
-			paths = append(paths, expandHome(path, getenv))
+		// A word that goes on with a slash is a path, as in @src/main.go or /api/users.
+		if prompt[at] == '$' || !strings.HasPrefix(rest[len(next.word):], "/") {
+			found = append(found, next)
 		}
 	}
-	return found, paths
+	return found
+}
+
+// attachedPaths lists what each @path in a prompt could mean. It may be quoted, escape its spaces,
+// or end in punctuation or a range of lines.
+func attachedPaths(prompt string) (paths []string) {
+	for at := range len(prompt) {
+		if before, _ := utf8.DecodeLastRuneInString(prompt[:at]); prompt[at] != '@' || before < utf8.RuneSelf && isNameRune(before) {
+			continue
+		}
+		rest := prompt[at+1 : min(len(prompt), at+maxPathLength)]
+		if quoted, ok := strings.CutPrefix(rest, `"`); ok {
+			rest, _, _ = strings.Cut(quoted, `"`)
+		} else {
+			rest = strings.ReplaceAll(leading(strings.ReplaceAll(rest, `\ `, "\x00"), func(r rune) bool { return !unicode.IsSpace(r) }), "\x00", " ")
+		}
+		file, _, _ := strings.Cut(rest, "#")
+		paths = append(paths, rest, file, strings.TrimRightFunc(file, func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	}
+	return paths
 }
 
 func leading(text string, belongs func(rune) bool) string {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
@@ -20,30 +21,75 @@ const DenialOpening = "skillvisa denied the skill"
 
 // denialReason leaves out the remedies: they are commands, such as approve, that are the user's to run.
 func denialReason(result *decision.Result) string {
-	skill := result.Skill
-	if skill.Unsearched() {
+	if skill := result.Skill; skill != nil && skill.Unsearched() {
 		return escape.Line(fmt.Sprintf("skillvisa cannot tell which skill would load, so it refuses: %s %s.", skill.Path, skill.Problems[0].Message))
 	}
-	var reason strings.Builder
-	fmt.Fprintf(&reason, "%s %q", DenialOpening, shorten(skill.ID, maxMessageLength))
-	if skill.Path != "" {
-		fmt.Fprintf(&reason, " at %s", skill.Path)
-	}
-	reason.WriteString(".")
+	return escape.Line(fmt.Sprintf("skillvisa denied %s. %s", subject(result), listed(Denials(&result.Decision))))
+}
 
-	denials := Denials(&result.Decision)
-	for _, finding := range denials[:min(len(denials), maxFindings)] {
-		fmt.Fprintf(&reason, " [%s] %s.", finding.Rule, strings.TrimSuffix(shorten(finding.Message, maxMessageLength), "."))
+// question is what the user is asked. A yes covers every denial of the step, so it names them.
+func question(results []*decision.Result) string {
+	var denials []string
+	for _, result := range results {
+		if !result.Decision.Allow {
+			denials = append(denials, denialReason(result))
+		}
 	}
-	if more := len(denials) - maxFindings; more > 0 {
-		fmt.Fprintf(&reason, " And %d more.", more)
+	return firstFew(denials) + " Allow it this once?"
+}
+
+// remedy is for the user alone. Policy words each part so that it works under the settings in force.
+func remedy(result *decision.Result) string {
+	return escape.Line(strings.TrimSpace(remedies(Denials(&result.Decision)) + " For the evidence: " + explanation(result)))
+}
+
+func warning(result *decision.Result) string {
+	findings := slices.DeleteFunc(slices.Clone(result.Decision.Findings), func(f decision.Finding) bool { return f.Waived })
+	return escape.Line(fmt.Sprintf("skillvisa warns of %s. %s See: %s", subject(result), listed(findings), explanation(result)))
+}
+
+func subject(result *decision.Result) string {
+	switch skill := result.Skill; {
+	case skill == nil:
+		return "a change to its own settings"
+	case skill.Path == "":
+		return fmt.Sprintf("the skill %q", shorten(skill.ID, maxMessageLength))
+	default:
+		return fmt.Sprintf("the skill %q at %s", shorten(skill.ID, maxMessageLength), skill.Path)
 	}
-	subject := escape.ShellWord(skill.Path)
-	if skill.Path == "" && len(denials) > 0 {
-		subject = denials[0].Rule
+}
+
+func listed(findings []decision.Finding) string {
+	var texts []string
+	for _, finding := range findings {
+		texts = append(texts, fmt.Sprintf("[%s] %s.", finding.Rule, strings.TrimSuffix(shorten(finding.Message, maxMessageLength), ".")))
 	}
-	fmt.Fprintf(&reason, " Only the user may lift this, and can see how with: skillvisa explain %s", subject)
-	return escape.Line(reason.String())
+	return firstFew(texts)
+}
+
+func remedies(findings []decision.Finding) string {
+	var texts []string
+	for _, finding := range findings {
+		if text := shorten(finding.Remedy, maxErrorLength); !slices.Contains(texts, text) && len(texts) < maxFindings {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, " ")
+}
+
+func firstFew(texts []string) string {
+	if more := len(texts) - maxFindings; more > 0 {
+		texts = append(texts[:maxFindings:maxFindings], fmt.Sprintf("And %d more.", more))
+	}
+	return strings.Join(texts, " ")
+}
+
+// explanation is the command that shows all about a result.
+func explanation(result *decision.Result) string {
+	if findings := result.Decision.Findings; (result.Skill == nil || result.Skill.Path == "") && len(findings) > 0 {
+		return "skillvisa explain " + findings[0].Rule
+	}
+	return escape.Line("skillvisa explain " + escape.ShellWord(result.Skill.Path))
 }
 
 // Denials returns the findings that caused a denial.
@@ -61,13 +107,4 @@ func shorten(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
-// question is what the user is asked. They are its reader, so it gives the remedy.
-func question(result *decision.Result) string {
-	text := fmt.Sprintf("skillvisa: load the skill %q at %s this once?", shorten(result.Skill.ID, maxMessageLength), result.Skill.Path)
-	for _, finding := range Denials(&result.Decision) {
-		text += fmt.Sprintf(" [%s] %s. %s", finding.Rule, shorten(finding.Message, maxMessageLength), finding.Remedy)
-	}
-	return escape.Line(text)
 }

@@ -19,6 +19,9 @@ import (
 // UserLayerFlag names the user's layer to the hook, whose environment a repository's settings can change.
 const UserLayerFlag = "--user-layer"
 
+// requireLayerFlag names a layer that was there when the hook was installed, so that the hook notices if it is hidden.
+const requireLayerFlag = "--require-layer"
+
 // Command is how a harness starts the hook.
 type Command struct {
 	Binary  string
@@ -85,10 +88,20 @@ func (c Command) sameHook(other Command) bool {
 		(strings.HasPrefix(name, "skillvisa") || other.Binary == c.Binary || slices.Contains(other.Flags, UserLayerFlag))
 }
 
+// values lists those of one flag.
+func (c Command) values(flag string) (values []string) {
+	for pair := range slices.Chunk(c.Flags, 2) {
+		if len(pair) == 2 && pair[0] == flag {
+			values = append(values, pair[1])
+		}
+	}
+	return values
+}
+
 // onlyReads reports whether the flags do no more than name configuration.
 func (c Command) onlyReads() bool {
 	for pair := range slices.Chunk(c.Flags, 2) {
-		if len(pair) != 2 || !slices.Contains([]string{UserLayerFlag, "--config", "--policy", "--root"}, pair[0]) {
+		if len(pair) != 2 || !slices.Contains([]string{UserLayerFlag, requireLayerFlag, "--config", "--policy", "--root"}, pair[0]) {
 			return false
 		}
 	}
@@ -96,16 +109,21 @@ func (c Command) onlyReads() bool {
 }
 
 // NewCommand is the command that the harness will run with these options. Every path in it is absolute.
-// usualLayer is the user's layer, unless the options name another.
-func NewCommand(t Target, options policy.Options, usualLayer string) (Command, error) {
+// usualLayer is the user's layer, unless the options name another, and organisation is the organisation's.
+func NewCommand(t Target, options policy.Options, usualLayer, organisation string) (Command, error) {
 	binary, err := ownBinary()
 	command := Command{Binary: binary, Harness: t.Harness.Name}
 	add := func(flag, value string) { command.Flags = append(command.Flags, flag, value) }
 	if options.UserLayer != "" {
-		add(UserLayerFlag, t.Where.Abs(options.UserLayer))
-	} else if usualLayer != "" && t.Scope != hookspec.Managed {
-		// A managed hook serves every user, each with a layer of their own, which it finds through their account.
+		usualLayer = t.Where.Abs(options.UserLayer)
+	}
+	// A managed hook serves every user, each with a layer of their own, which it finds through their account.
+	if options.UserLayer != "" || usualLayer != "" && t.Scope != hookspec.Managed {
 		add(UserLayerFlag, usualLayer)
+		add(requireLayerFlag, usualLayer)
+	}
+	if _, err := os.Stat(organisation); err == nil {
+		add(requireLayerFlag, organisation)
 	}
 	for _, dir := range options.Configs {
 		add("--config", t.Where.Abs(dir))

@@ -2,12 +2,14 @@ package hookinstall
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
 
+	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
@@ -22,7 +24,7 @@ type Status struct {
 	Proven []string
 	// Disabled is true if a setting keeps the harness from running the hook at all.
 	Disabled bool
-	// Failures say how a hook that was tried went wrong; Warnings, why one may not protect.
+	// Failures say why the hook would not hold, and Warnings what else is amiss.
 	Failures, Warnings []string
 }
 
@@ -56,6 +58,14 @@ func (in Inspector) Inspect(ctx context.Context, h *harness.Harness) (statuses [
 			}
 		}
 	}
+	// A hook that is switched off does no harm beside one that holds.
+	if slices.ContainsFunc(statuses, func(s Status) bool { return len(s.Proven) > 0 && len(s.Failures) == 0 }) {
+		for i := range statuses {
+			if s := &statuses[i]; s.Disabled {
+				s.Failures, s.Warnings = nil, append(s.Failures, s.Warnings...)
+			}
+		}
+	}
 	return statuses
 }
 
@@ -66,9 +76,16 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 		status.warn("%v", err)
 		return true
 	}
+	if layout.Module != "" {
+		return content != nil && in.inspectModule(ctx, content, status)
+	}
 	document, err := settingsfile.Parse(status.File, content, layout.Comments)
 	if err != nil {
-		status.warn("%v; no hook in it can run until it is repaired", err)
+		report := status.warn
+		if text, _ := textfile.Decode(content); bytes.Contains(text, []byte(" hook "+status.Harness.Name)) {
+			report = status.fail
+		}
+		report("%v; no hook in it can run until it is repaired", err)
 		return true
 	}
 	entries := layout.entries(document, Command{Binary: in.Binary, Harness: status.Harness.Name})
@@ -76,22 +93,43 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 		return false
 	}
 	if !layout.complete(entries, entries[0].command) {
-		status.warn("an event or a fail-closed option is missing or was changed; %s", status.remedy())
+		status.fail("an event or a fail-closed option is missing or was changed; %s", status.remedy())
+	} else if rest := new(Plan); cmp.Or(status.planExtension(rest, entries), status.planPin(rest)) != nil || len(rest.Changes) > 0 {
+		status.fail("a file or a setting that keeps the hook running in every project is missing or was changed; %s", status.remedy())
 	}
-	for _, setting := range status.switchedOff() {
+	for _, setting := range status.switchedOff(entries[0].handler.Name) {
 		status.Disabled = true
-		status.warn("%s", setting)
+		status.fail("%s", setting)
 	}
 	for _, entry := range entries {
-		if i := slices.IndexFunc(layout.Triggers, func(t hookspec.Trigger) bool { return t.Event == entry.event }); i >= 0 {
-			in.prove(ctx, entry.command, layout.Triggers[i], status)
+		i := slices.IndexFunc(layout.Triggers, func(t hookspec.Trigger) bool { return t.Event == entry.event })
+		if i < 0 {
+			continue
 		}
+		trigger := layout.Triggers[i]
+		if trigger.Matcher = entry.matcher; layout.Approved != nil && status.Scope != hookspec.Managed && !layout.Approved(in.Where, status.File, trigger, entry.handler) {
+			status.Disabled = true
+			status.fail("the harness does not run it until you approve it there, with /hooks")
+		}
+		in.prove(ctx, entry.command, trigger, status)
 	}
 	return true
 }
 
-// switchedOff names the settings that keep the hook from running.
-func (t Target) switchedOff() (warnings []string) {
+func (in Inspector) inspectModule(ctx context.Context, content []byte, status *Status) bool {
+	command, ok := parseModule(content)
+	if !ok || command.Harness != status.Harness.Name || !bytes.Equal(content, moduleFor(status.Harness.Hook, command)) {
+		status.fail("the plugin was changed or is from another release; %s", status.remedy())
+		return true
+	}
+	for _, trigger := range status.Harness.Hook.Triggers {
+		in.prove(ctx, command, trigger, status)
+	}
+	return true
+}
+
+// switchedOff names the settings that keep the hook from running. name is that of its handlers.
+func (t Target) switchedOff(name string) (warnings []string) {
 	if t.Harness.Hook.Switches == nil {
 		return nil
 	}
@@ -99,7 +137,7 @@ func (t Target) switchedOff() (warnings []string) {
 		for _, file := range s.Files {
 			value, set := harness.Setting(file, s.Key)
 			names, _ := value.([]any)
-			if _, isName := s.Off.(string); isName && slices.Contains(names, s.Off) || !isName && value == s.Off {
+			if s.ByName && slices.Contains(names, any(name)) || !s.ByName && value == s.Off {
 				warnings = append(warnings, fmt.Sprintf("disabled by %s in %s; remove that setting", s.Key, file))
 			}
 			if set {
@@ -122,12 +160,12 @@ func (in Inspector) inspectGuards(ctx context.Context, h *harness.Harness) (stat
 		}
 		module, _ := settingsfile.Read(filepath.Join(site, guardModule))
 		if !bytes.Equal(module, guardSource) {
-			status.warn("%s is missing, changed or from another release; %s", guardModule, status.remedy())
+			status.fail("%s is missing, changed or from another release; %s", guardModule, status.remedy())
 		}
 		if command, ok := parseStarter(content); ok && command.Harness == h.Name {
 			in.prove(ctx, command, h.Hook.Triggers[0], &status)
 		} else {
-			status.warn("the file does not start the guard; %s", status.remedy())
+			status.fail("the file does not start the guard; %s", status.remedy())
 		}
 		statuses = append(statuses, status)
 	}
@@ -135,9 +173,12 @@ func (in Inspector) inspectGuards(ctx context.Context, h *harness.Harness) (stat
 }
 
 func (in Inspector) prove(ctx context.Context, command Command, trigger hookspec.Trigger, status *Status) {
+	if trigger.Probe == nil {
+		return
+	}
 	binary, err := exec.LookPath(command.Binary)
 	if err != nil {
-		status.warn("the binary has moved: nothing can be run at %s; %s", command.Binary, status.remedy())
+		status.fail("the binary has moved: nothing can be run at %s; %s", command.Binary, status.remedy())
 		return
 	}
 	if workdir.Same(binary, in.Binary) {
@@ -154,16 +195,24 @@ func (in Inspector) prove(ctx context.Context, command Command, trigger hookspec
 	if in.ReadOnly {
 		return
 	}
+	// Another release may not know the flag.
+	if command.Binary == in.Binary {
+		command.Flags = append(slices.Clip(command.Flags), "--probe")
+	}
 	if err := probe(ctx, status.Harness, command, trigger); err != nil {
-		status.Failures = append(status.Failures, fmt.Sprintf("on %s, %v", trigger.Event, err))
+		status.fail("on %s, %v", trigger.Event, err)
 		return
 	}
 	status.Proven = append(status.Proven, trigger.Event)
 }
 
-func (s *Status) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(s.Warnings, warning) {
-		s.Warnings = append(s.Warnings, warning)
+func (s *Status) warn(format string, args ...any) { addOnce(&s.Warnings, fmt.Sprintf(format, args...)) }
+
+func (s *Status) fail(format string, args ...any) { addOnce(&s.Failures, fmt.Sprintf(format, args...)) }
+
+func addOnce(list *[]string, text string) {
+	if !slices.Contains(*list, text) {
+		*list = append(*list, text)
 	}
 }
 

@@ -3,6 +3,7 @@
 package hookinstall
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,6 +32,10 @@ type Plan struct {
 	Changes []Change
 	// Notes are what the user must know once it is done.
 	Notes []string
+	// layers are folders that the hook requires, and that are made if they are missing.
+	layers []string
+	// emptied are folders of our own, which go once they hold nothing.
+	emptied []string
 }
 
 // Target says whose hook is meant, and in which settings.
@@ -47,10 +52,16 @@ func (t Target) Install(command Command) (*Plan, error) {
 	install := t.installInSettings
 	if t.Harness.Python {
 		install = t.installGuard
+	} else if t.Harness.Hook.Module != "" {
+		install = t.installModule
 	}
 	plan, err := install(command)
 	if err != nil {
 		return nil, err
+	}
+	plan.layers = command.values(requireLayerFlag)
+	if note := t.Harness.Hook.Notes[t.Scope]; note != "" {
+		plan.Notes = append(plan.Notes, note)
 	}
 	if t.Scope == hookspec.Project {
 		plan.Notes = append(plan.Notes, "The hook names this machine's paths. If you commit it, it blocks skills for everyone who lacks them.")
@@ -58,8 +69,11 @@ func (t Target) Install(command Command) (*Plan, error) {
 	if strings.Contains(command.Binary, "go-build") {
 		plan.Notes = append(plan.Notes, "This binary is a temporary one from go run. Use go install, and install the hook again.")
 	}
-	for _, warning := range t.switchedOff() {
-		plan.Notes = append(plan.Notes, "The hook is "+warning+".")
+	// A pin that is about to be written overrules the switch, and a new name is on no list.
+	if t.Scope != hookspec.Managed || t.Harness.Hook.Pin == nil {
+		for _, warning := range t.switchedOff("") {
+			plan.Notes = append(plan.Notes, "The hook is "+warning+".")
+		}
 	}
 	return plan, nil
 }
@@ -69,26 +83,31 @@ func (t Target) installInSettings(command Command) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Scope == hookspec.Project {
-		// The project's link could lead to any other of its JSON files.
-		if _, err := atomicfile.Follow(file.Files(t.Where)[t.Scope][0], t.Where.Project); err != nil {
-			return nil, err
-		}
+	if err := t.checkProjectLink(); err != nil {
+		return nil, err
 	}
 	plan := &Plan{Target: file.Path}
-	if t.Scope != hookspec.Managed && file.Note != "" {
-		plan.Notes = []string{file.Note}
+	if !file.complete(file.entries(file.document, command), command) {
+		file.remove(file.document, command)
+		if err := file.add(file.document, command); err != nil {
+			return nil, leftAlone(fmt.Errorf("%s: %w", file.Path, err))
+		}
+		file.After = file.document.Root.Pack()
+		plan.Changes = []Change{file.Change}
 	}
-	if file.complete(file.entries(file.document, command), command) {
-		return plan, nil
+	if err := t.planExtension(plan, file.entries(file.document, command)); err != nil {
+		return nil, err
 	}
-	file.remove(file.document, command)
-	if err := file.add(file.document, command); err != nil {
-		return nil, leftAlone(fmt.Errorf("%s: %w", file.Path, err))
+	return plan, t.planPin(plan)
+}
+
+// checkProjectLink refuses a project's link, which could lead to any other of its files.
+func (t Target) checkProjectLink() error {
+	if t.Scope != hookspec.Project {
+		return nil
 	}
-	file.After = file.document.Root.Pack()
-	plan.Changes = []Change{file.Change}
-	return plan, nil
+	_, err := atomicfile.Follow(t.Harness.Hook.Files(t.Where)[t.Scope][0], t.Where.Project)
+	return err
 }
 
 // Uninstall plans to take the command's hook out, wherever its binary was.
@@ -96,19 +115,22 @@ func (t Target) Uninstall(command Command) (*Plan, error) {
 	if t.Harness.Python {
 		return t.uninstallGuard()
 	}
+	if t.Harness.Hook.Module != "" {
+		return t.planModule(nil)
+	}
 	file, err := t.open()
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{Target: file.Path}
-	if len(file.entries(file.document, command)) == 0 {
-		return plan, nil
+	if err := t.planExtension(plan, nil); err != nil || len(file.entries(file.document, command)) == 0 {
+		return plan, err
 	}
 	file.remove(file.document, command)
 	if filepath.Base(file.Path) != hookspec.OwnFile || !isBare(file.document) {
 		file.After = file.document.Root.Pack()
 	}
-	plan.Changes = []Change{file.Change}
+	plan.Changes = append(plan.Changes, file.Change)
 	return plan, nil
 }
 
@@ -118,14 +140,25 @@ type settingsFile struct {
 	document *settingsfile.Document
 }
 
+// path is the file that takes the hook.
+func (t Target) path() (string, error) {
+	switch files := t.Harness.Hook.Files(t.Where)[t.Scope]; {
+	case len(files) == 0:
+		return "", fmt.Errorf("%s has no place for a %s hook; leave out --%[2]s", t.Harness.Name, t.Scope)
+	case files[0] == "" && t.Scope == hookspec.Project:
+		return "", errors.New("there is no project here; run this inside one, or leave out --project")
+	case files[0] == "":
+		return "", errors.New("the home folder is not known; set HOME")
+	default:
+		return files[0], nil
+	}
+}
+
 func (t Target) open() (_ *settingsFile, err error) {
 	layout := layout{t.Harness.Hook}
-	named := layout.Files(t.Where)[t.Scope][0]
-	switch {
-	case named == "" && t.Scope == hookspec.Project:
-		return nil, errors.New("there is no project here; run this inside one, or leave out --project")
-	case named == "":
-		return nil, errors.New("the home folder is not known; set HOME")
+	named, err := t.path()
+	if err != nil {
+		return nil, err
 	}
 	// People link their settings into a repository of dot files, and expect the link to stay.
 	file := &settingsFile{layout: layout, Change: Change{Path: workdir.Real(named), perm: 0o644}}
@@ -153,10 +186,29 @@ func leftAlone(err error) error {
 
 // Apply makes the changes in order. It stops at a file that another program wrote since the plan was made.
 func (p *Plan) Apply() error {
+	for _, layer := range p.layers {
+		if err := os.MkdirAll(layer, 0o700); err != nil {
+			return err
+		}
+	}
 	for _, change := range p.Changes {
 		if err := settingsfile.Replace(change.Path, change.Before, change.After, change.perm); err != nil {
 			return err
 		}
 	}
+	for _, folder := range p.emptied {
+		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
+			_ = os.Remove(folder)
+		}
+	}
 	return nil
+}
+
+// set plans to give a file of our own this content, or to remove it if that is nil.
+func (p *Plan) set(path string, content []byte) error {
+	before, err := settingsfile.Read(path)
+	if err == nil && (!bytes.Equal(before, content) || (before == nil) != (content == nil)) {
+		p.Changes = append(p.Changes, Change{Path: path, Before: before, After: content, perm: 0o644})
+	}
+	return err
 }

@@ -2,8 +2,10 @@ package hookinstall
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -59,6 +61,11 @@ func (l layout) entries(d *settingsfile.Document, command Command) (entries []en
 // complete reports whether the entries are those that installing the command would write.
 func (l layout) complete(entries []entry, command Command) bool {
 	want := l.Handler(command.Argv())
+	if want.Name != "" && len(entries) > 0 && strings.HasPrefix(entries[0].handler.Name, want.Name+"-") {
+		want.Name = entries[0].handler.Name
+	} else if want.Name != "" {
+		return false
+	}
 	return len(entries) == len(l.Triggers) && !slices.ContainsFunc(l.Triggers, func(t hookspec.Trigger) bool {
 		return !slices.ContainsFunc(entries, func(e entry) bool { return e.event == t.Event && e.matcher == t.Matcher && e.handler == want })
 	})
@@ -73,12 +80,17 @@ func (l layout) add(d *settingsfile.Document, command Command) error {
 	if !ok {
 		return fmt.Errorf("%q must be an object", "hooks")
 	}
+	handler := l.Handler(command.Argv())
+	if handler.Name != "" {
+		// A project can switch a hook off by its name, so the name is one that it cannot know.
+		handler.Name += "-" + strings.ToLower(rand.Text()[:12])
+	}
 	for _, trigger := range l.Triggers {
 		list, ok := d.Container(hooks, 2, trigger.Event, []any{})
 		if !ok {
 			return fmt.Errorf("%q must be a list", "hooks."+trigger.Event)
 		}
-		own := l.Handler(command.Argv())
+		own := handler
 		if l.Grouped {
 			d.Add(list, 3, "", group{Matcher: trigger.Matcher, Hooks: []hookspec.Handler{own}})
 		} else {

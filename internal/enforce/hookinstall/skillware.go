@@ -1,7 +1,6 @@
 package hookinstall
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed" // for the guard's source
 	"errors"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/python"
-	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 )
 
 //go:embed skillvisa_guard.py
@@ -93,10 +91,10 @@ func (t Target) installGuard(command Command) (*Plan, error) {
 	}
 	plan := &Plan{Target: site, Notes: []string{"Python programs that are already running stay unguarded until they restart."}}
 	// The module comes first, so that Python never finds a starter without it.
-	if err := plan.set(guardModule, guardSource); err != nil {
+	if err := plan.set(filepath.Join(site, guardModule), guardSource); err != nil {
 		return nil, err
 	}
-	return plan, plan.set(guardStarter, starter(command))
+	return plan, plan.set(filepath.Join(site, guardStarter), starter(command))
 }
 
 func (t Target) uninstallGuard() (*Plan, error) {
@@ -107,20 +105,11 @@ func (t Target) uninstallGuard() (*Plan, error) {
 	plan := &Plan{Target: site}
 	cached, _ := fs.Glob(os.DirFS(site), "__pycache__/skillvisa_guard.*.pyc")
 	for _, name := range append([]string{guardStarter, guardModule}, cached...) {
-		if err := plan.set(name, nil); err != nil {
+		if err := plan.set(filepath.Join(site, name), nil); err != nil {
 			return nil, err
 		}
 	}
 	return plan, nil
-}
-
-func (p *Plan) set(name string, content []byte) error {
-	path := filepath.Join(p.Target, name)
-	before, err := settingsfile.Read(path)
-	if err == nil && (!bytes.Equal(before, content) || (before == nil) != (content == nil)) {
-		p.Changes = append(p.Changes, Change{Path: path, Before: before, After: content, perm: 0o644})
-	}
-	return err
 }
 
 // starter is in ASCII, since Python reads a .pth file in the locale's encoding. Go's escapes are Python's too.

@@ -28,6 +28,7 @@ type Document struct {
 	TrustedSources []TrustedSource `json:"trusted_sources"`
 	// TrustedFolders are real paths. The projects in them are trusted.
 	TrustedFolders  []string         `json:"trusted_folders"`
+	BuiltinSkills   []string         `json:"builtin_skills"`
 	Contact         string           `json:"contact"`
 	Signers         []SignerScope    `json:"signers"`
 	RequiredSigners []RequiredSigner `json:"required_signers"`

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 )
 
@@ -50,20 +51,21 @@ func (s *LogSettings) merge(c *Config, l *Layer) {
 }
 
 // StateFolder is where skillvisa keeps what it records for the user, or "" if there is no home folder.
-func (c *Config) StateFolder() string {
+func StateFolder(where workdir.Place) string {
 	// The XDG specification has a relative path ignored.
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
 		return filepath.Join(state, "skillvisa")
-	} else if c.Home != "" {
-		return filepath.Join(c.Home, ".local", "state", "skillvisa")
 	}
-	return ""
+	if where.Home == "" {
+		return ""
+	}
+	return filepath.Join(where.Home, ".local", "state", "skillvisa")
 }
 
 // DecisionLog is the log that the settings describe.
 func (c *Config) DecisionLog() (decisionlog.Log, error) {
 	log := decisionlog.Log{
-		Dir: cmp.Or(c.Log.Dir, c.StateFolder()), MaxBytes: int64(c.Log.MaxMegabytes) << 20, Keep: int(c.Log.Keep), Sync: c.Log.Mode == LogRequired,
+		Dir: cmp.Or(c.Log.Dir, StateFolder(c.Place)), MaxBytes: int64(c.Log.MaxMegabytes) << 20, Keep: int(c.Log.Keep), Sync: c.Log.Mode == LogRequired,
 	}
 	if log.Dir == "" {
 		return log, errors.New("there is no home folder to keep the decision log in; set XDG_STATE_HOME or log.dir")

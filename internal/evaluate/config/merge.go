@@ -34,7 +34,7 @@ func (c *Config) merge() error {
 		case l.displaced && !c.Locked:
 			err = c.keepDistrust(l)
 		default:
-			for _, key := range []string{"trusted_projects", "trusted_sources", "contact", "signers", "roots", "grants", "waivers", "data"} {
+			for _, key := range []string{"trusted_projects", "trusted_sources", "builtin_skills", "contact", "signers", "roots", "grants", "waivers", "data"} {
 				c.MayLoosen(l, key)
 			}
 		}
@@ -109,6 +109,7 @@ func mapped(list []string, change func(string) string) []string {
 func (c *Config) trust(l *Layer) error {
 	c.Approvals = append(c.Approvals, l.Approvals...)
 	c.trustSources(l)
+	c.shared.BuiltinSkills = append(c.shared.BuiltinSkills, l.Settings.BuiltinSkills...)
 	for _, root := range l.Settings.Roots {
 		if l.Kind != Organisation {
 			root.Tier = c.lowerTier(root, l.At(l.lines["roots"]))

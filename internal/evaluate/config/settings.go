@@ -21,6 +21,8 @@ type Settings struct {
 	Locked          bool            `json:"locked,omitempty"`
 	TrustedProjects []string        `json:"trusted_projects,omitempty"`
 	TrustedSources  []TrustedSource `json:"trusted_sources,omitempty"`
+	// BuiltinSkills are names with no folder that count as a harness's own.
+	BuiltinSkills []string `json:"builtin_skills,omitempty"`
 	// Contact is where people can ask for what policy refuses.
 	Contact         string                 `json:"contact,omitempty"`
 	Rules           map[string]RuleSetting `json:"rules,omitempty"`

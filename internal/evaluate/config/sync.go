@@ -79,8 +79,8 @@ func (c *Config) mergeSync(l *Layer) {
 
 // RequestsFolder is where review requests wait for sync.
 func (c *Config) RequestsFolder() string {
-	if c.StateFolder() == "" {
+	if StateFolder(c.Place) == "" {
 		return ""
 	}
-	return filepath.Join(c.StateFolder(), "requests")
+	return filepath.Join(StateFolder(c.Place), "requests")
 }

@@ -55,6 +55,7 @@ func keyCases() []keyCase {
 		{"trusted_projects", unrestricted, "", "trusted_projects: [~/other]", `"OtherIsTrusted":true`},
 		{"trusted_sources", unrestricted, "", "trusted_sources: [{source: a.test/*, ref: v*}]", `"source":"a.test/\*","ref":"v\*"`},
 		{"trusted_sources", unrestricted, "", "trusted_sources: [~/other]", `"trusted_folders":\[[^]]*other"`},
+		{"builtin_skills", unrestricted, "", "builtin_skills: [tidy]", `"builtin_skills":\["tidy"\]`},
 		{"contact", unrestricted, "", "contact: desk", `"contact":"desk"`},
 		{"contact", noLayer, "contact: desk", "contact: elsewhere", ""},
 		{"revoked", anyLayer, "", "revoked: [{match: 'plugin:a@b', reason: Leaks}]", `"match":"plugin:a@b","reason":"Leaks"`},

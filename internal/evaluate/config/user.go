@@ -11,7 +11,7 @@ import (
 
 // UserFolder is the user's layer, or "" if there is no home folder.
 func UserFolder(where workdir.Place) string {
-	if base := os.Getenv("XDG_CONFIG_HOME"); base != "" {
+	if base := where.Getenv("XDG_CONFIG_HOME"); base != "" {
 		return filepath.Join(where.Abs(base), "skillvisa")
 	}
 	return layerIn(where.Home)

@@ -93,6 +93,9 @@ type Request struct {
 	Sandbox *decision.Sandbox `json:"sandbox,omitempty"`
 	// Project is left out for a decision outside any.
 	Project decision.Project `json:"project,omitzero"`
+	// Session is set by a hook, and Change if its agent was about to use or configure skillvisa. It has no arguments.
+	Session string          `json:"session,omitempty"`
+	Change  decision.Change `json:"change,omitzero"`
 }
 
 // Result is the decision.
@@ -127,6 +130,8 @@ func NewEntry(event, version string, input decision.Input, answer decision.Decis
 	if input.Request.Sandbox.Level != "" {
 		entry.Input.Request.Access, entry.Input.Request.Sandbox = &input.Request.Access, &input.Request.Sandbox
 	}
+	entry.Input.Request.Session = logged(input.Request.Session, nil)
+	entry.Input.Request.Change = decision.Change{Command: input.Request.Change.Command, Path: input.Request.Change.Path}
 	var arguments []string
 	if skill := input.Skill; skill != nil {
 		entry.Input.Skill = new(identify(skill))

@@ -18,7 +18,9 @@ asked := {id |
 	_concerns(rule.actions)
 } if {
 	subject == "command"
-} else := {"provenance.unresolved"} if {
+} else := {id | some id, rule in data.config.rules; "change" in rule.actions} if {
+	subject == "change"
+} else := {"provenance.unresolved", "provenance.revoked"} if {
 	subject == "name"
 } else := {"integrity.incomplete"} if {
 	subject == "unsearched"
@@ -69,6 +71,11 @@ subject := "unsearched" if {
 	input.request.action in data.config.shape.actions
 	input.command.executable != ""
 	is_array(input.command.arguments)
+} else := "change" if {
+	not input.skill
+	not input.command
+	input.request.action == "change"
+	is_object(input.request.change)
 }
 
 _whole_skill if {

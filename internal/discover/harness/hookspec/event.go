@@ -91,6 +91,36 @@ func (e *Event) List(key string) (texts []string) {
 	return texts
 }
 
+// Texts reads a string or a list of them. Either may be missing.
+func (e *Event) Texts(key string) []string {
+	if one := ""; json.Unmarshal(e.fields[key], &one) == nil {
+		return []string{one}
+	}
+	return e.List(key)
+}
+
+// AllText reads a string, or the strings in an object, each on a line of its own.
+func (e *Event) AllText(key string) (text string) {
+	var fields map[string]any
+	if json.Unmarshal(e.fields[key], &fields) != nil {
+		return e.Optional(key)
+	}
+	for _, value := range fields {
+		text += fmt.Sprintln(value)
+	}
+	return text
+}
+
+// With returns all the fields, with another text in one.
+func (e *Event) With(key, text string) Object {
+	fields := Object{}
+	for name, value := range e.fields {
+		fields[name] = value
+	}
+	fields[key] = text
+	return fields
+}
+
 // Object reads an object, or a string that holds one, as some harnesses send.
 func (e *Event) Object(key string) *Event {
 	inner := &Event{prefix: e.prefix + key + ".", err: e.err}

@@ -3,12 +3,20 @@ package rules.provenance.unresolved_test
 import data.rules.provenance.unresolved as rule
 import data.skillvisa.fixture
 
-test_name_without_folder_warns_or_is_denied if {
-	name := fixture.skill({"path": ""})
-	count(rule.warn) == 1 with input as name
-	count(rule.deny) == 1 with input as name with data.config.profile as "strict"
+_name := fixture.skill({"path": "", "id": "tidy"})
+
+test_name_without_folder_is_denied_with_the_line_that_accepts_it if {
+	some finding in rule.deny with input as _name
+	contains(finding.remedy, `builtin_skills: ["tidy"]`)
 }
 
-test_folder_passes if count(rule.warn) == 0 with input as fixture.clean
+test_a_lock_leads_to_the_organisation if {
+	some finding in rule.deny with input as _name with data.config.locked as true with data.config.contact as "desk"
+	endswith(finding.remedy, "accept it: desk")
+}
 
-test_built_in_passes if count(rule.warn) == 0 with input as fixture.skill({"path": "", "tier": "bundled"})
+test_folder_passes if count(rule.deny) == 0 with input as fixture.clean
+
+test_built_in_passes if count(rule.deny) == 0 with input as fixture.skill({"path": "", "tier": "bundled"})
+
+test_accepted_name_passes if count(rule.deny) == 0 with input as _name with data.config.builtin_skills as ["tidy"]

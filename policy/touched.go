@@ -1,0 +1,129 @@
+package policy
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
+	"github.com/skillvisa/skillvisa/internal/evaluate/config"
+)
+
+// manyPaths is the number of paths from which it is cheaper to learn every root than to look into each folder.
+const manyPaths = 1000
+
+// holding returns the skills that contain any of the absolute paths, as written or with their links resolved.
+func (w *workspace) holding(ctx context.Context, paths []string) (skills []string) {
+	resolved := map[string]string{}
+	for _, path := range paths {
+		if ctx.Err() != nil {
+			break
+		}
+		parent, name := filepath.Split(path)
+		if _, known := resolved[parent]; !known {
+			resolved[parent] = workdir.Real(parent)
+			skills = append(skills, w.around(resolved[parent])...)
+			// A link can lead out of a skill, and is still that skill's.
+			skills = append(skills, w.around(filepath.Clean(parent))...)
+		}
+		target := filepath.Join(resolved[parent], name)
+		info, err := os.Lstat(target)
+		if err == nil && info.Mode()&os.ModeSymlink != 0 {
+			target = workdir.Real(target)
+			skills = append(skills, w.around(filepath.Dir(target))...)
+			info, err = os.Lstat(target)
+		}
+		switch {
+		case err != nil:
+		case info.IsDir() && (len(paths) < manyPaths || w.mayBeSkill(target)):
+			skills = append(skills, w.around(target)...)
+		case !info.IsDir() && filepath.Ext(target) == ".md" && w.machine().IsCommand(target):
+			skills = append(skills, target)
+		}
+	}
+	return skills
+}
+
+// around returns the skills that are a folder or hold it.
+func (w *workspace) around(folder string) []string {
+	skills, known := w.markers[folder]
+	if !known {
+		if parent := filepath.Dir(folder); parent != folder {
+			skills = w.around(parent)
+		}
+		if skill := harness.SkillAt(folder); skill != "" && w.isGated(skill) {
+			skills = append(slices.Clip(skills), skill)
+		}
+		w.markers[folder] = skills
+	}
+	return skills
+}
+
+// mayBeSkill is false for a folder of the project that no root can hold.
+func (w *workspace) mayBeSkill(folder string) bool {
+	if !w.where.InProject(folder) || strings.Contains(folder[len(w.where.Project):], "skills") {
+		return true
+	}
+	every, broken := w.everyRoot()
+	return broken != nil || every.InRoot(folder) || w.machine().InRoot(folder)
+}
+
+// isGated tells a skill from a folder that merely has a SKILL.md or a skill.py.
+func (w *workspace) isGated(folder string) bool {
+	gated, known := w.gated[folder]
+	if !known {
+		if gated = w.machine().IsStray(folder) || w.machine().InRoot(folder); !gated {
+			// While configuration is broken any folder may lie in a root, and the gate reports the fault.
+			_, broken := w.everyRoot()
+			gated = broken != nil || w.reached()(folder)
+		}
+		w.gated[folder] = gated
+	}
+	return gated
+}
+
+// protected returns the first of the paths that holds policy, or that the hook depends on. It reads no configuration.
+func (w *workspace) protected(writes, removes []string) []string {
+	if len(writes)+len(removes) == 0 {
+		return nil
+	}
+	binary, _ := os.Executable()
+	own := slices.Concat(w.layers, harness.Named(w.harness).HookSettings(w.where), []string{
+		binary, config.OrganisationFolder(), config.UserFolder(w.where), config.UserFolder(w.where.Under(nil)),
+	})
+	if w.where.Project != "" {
+		own = append(own, filepath.Join(w.where.Project, ".skillvisa"))
+	}
+	var places []string
+	for _, place := range slices.Compact(slices.Sorted(slices.Values(own))) {
+		if place != "" {
+			places = append(places, w.where.Abs(place), workdir.Real(w.where.Abs(place)))
+		}
+	}
+	resolved := map[string]string{}
+	for i, path := range slices.Concat(writes, removes) {
+		parent, name := filepath.Split(path)
+		if _, known := resolved[parent]; !known {
+			resolved[parent] = workdir.Real(parent)
+		}
+		path = filepath.Join(resolved[parent], name)
+		target := path
+		if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
+			target = workdir.Real(path)
+		}
+		for _, place := range places {
+			if workdir.Within(path, place) || workdir.Within(target, place) || i >= len(writes) && workdir.Within(place, path) && exists(place) {
+				return []string{path}
+			}
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
