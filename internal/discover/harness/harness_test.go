@@ -44,6 +44,9 @@ func TestEachHookAsksAboutItsOwnProbes(t *testing.T) {
 			continue
 		}
 		for _, trigger := range h.Hook.Triggers {
+			if trigger.Probe == nil {
+				continue
+			}
 			fields := trigger.Probe("probed", "/skills/probed")
 			fields["hook_event_name"] = trigger.Event
 			text, _ := json.Marshal(fields)

@@ -68,7 +68,7 @@ func (r projectRecord) read(path string) (folders []string, err error) {
 // missed says, by path, what the search could not cover.
 func (m *Machine) ProjectsBelow(top string) (folders []string, missed map[string]string) {
 	missed = map[string]string{}
-	for _, place := range eachFolder(top, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
+	for _, place := range new(Machine).eachFolder(top, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
 		if holds(names, ".git") || slices.ContainsFunc(registered, func(h *Harness) bool {
 			holder, _, _ := strings.Cut(h.ProjectRoot, "/")
 			return !h.Python && holds(names, holder) && isThere(filepath.Join(folder, h.projectFolders[0]))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -77,7 +78,9 @@ func (m *fakeMachine) hook(harness string) Hook {
 		Harness: harness,
 		Dir:     m.dir,
 		Getenv:  func(name string) string { return m.env[name] },
-		Failed:  func(string, error) {},
+		Failed:  func(string, string, error) {},
+		Denied: func(context.Context, policy.Step) []string { return []string{"bad"} },
+		Subcommand: func(arguments []string) string { return strings.Join(arguments, " ") },
 		Check:   m.judge,
 	}
 }
@@ -115,12 +118,24 @@ var loadEvents = []struct{ harness, event, admission, refusal string }{
 	{"cursor", `{"hook_event_name":"beforeShellExecution","command":"cat skills/NAME/SKILL.md"}`, cursorAllow, `{"agent_message":REASON,"permission":"deny","user_message":REASON}`},
 	{"cursor", `{"hook_event_name":"beforeSubmitPrompt","prompt":"/NAME now"}`, `{"continue":true}`, `{"continue":false,"user_message":REASON}`},
 	{"cursor", `{"hook_event_name":"beforeSubmitPrompt","prompt":"","attachments":[{"file_path":"skills/NAME/SKILL.md"}]}`, `{"continue":true}`, `{"continue":false,"user_message":REASON}`},
+	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"skills/NAME/SKILL.md"}}`, "", toolRefusal},
+	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Grep","tool_input":{"path":"skills/NAME"}}`, "", toolRefusal},
+	{"claude", `{"hook_event_name":"PreToolUse","tool_name":"Bash","cwd":".","tool_input":{"command":"cat < skills/NAME/SKILL.md"}}`, "", toolRefusal},
+	{"claude", `{"hook_event_name":"UserPromptSubmit","prompt":"see @skills/NAME/SKILL.md#L1-2, now"}`, "", promptRefusal},
+	{"claude", `{"hook_event_name":"UserPromptSubmit","prompt":"go","agent_type":"NAME"}`, "", promptRefusal},
+	{"gemini", `{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":"make","dir_path":"skills/NAME"}}`, "", `{"decision":"deny","reason":REASON}`},
+	{"copilot", `{"toolName":"grep","toolArgs":{"paths":["skills/NAME"]}}`, "", copilotRefusal},
+	{"copilot", `{"prompt":"<skill-context name=\"NAME\">"}`, "", promptRefusal},
+	{"opencode", `{"hook_event_name":"tool.execute.before","tool_name":"read","tool_input":{"filePath":"skills/NAME/SKILL.md"}}`, "", `{"refusal":REASON}`},
+	{"opencode", `{"hook_event_name":"command.execute.before","command_name":"NAME"}`, "", `{"refusal":REASON}`},
 	{"skillware", `{"path":"skills/NAME"}`, `{"allow":true,"files":{}}`, `{"allow":false,"reason":REASON}`},
 }
 
+var remedyText = regexp.MustCompile(` (Only the user|For the evidence)[^"]*|,"systemMessage":"(\\"|[^"])*"`)
+
 func TestEachEventInItsOwnForm(t *testing.T) {
 	const (
-		denial  = `"skillvisa denied the skill \"bad\" at /skills/bad. [test.rule] it is bad. Only the user may lift this, and can see how with: skillvisa explain /skills/bad"`
+		denial  = `"skillvisa denied the skill \"bad\" at /skills/bad. [test.rule] it is bad."`
 		failure = `skillvisa could not decide, so it refuses: broken.rego:3: no`
 	)
 	m := newMachine(t)
@@ -128,7 +143,8 @@ func TestEachEventInItsOwnForm(t *testing.T) {
 		expect := func(what, name, wantOut, wantErr string, wantCode int) {
 			t.Helper()
 			stdout, stderr, code := m.answer(c.harness, strings.ReplaceAll(c.event, "NAME", name))
-			if stdout != wantOut || stderr != wantErr || code != wantCode {
+			// Who is told the remedy has a test of its own.
+			if stdout = remedyText.ReplaceAllString(stdout, ""); stdout != wantOut || stderr != wantErr || code != wantCode {
 				t.Errorf("%s %s, %s:\n got %d %s %q\nwant %d %s %q", c.harness, c.event, what, code, stdout, stderr, wantCode, wantOut, wantErr)
 			}
 		}
@@ -152,8 +168,8 @@ func TestOtherEventsPassWithoutPolicy(t *testing.T) {
 		{"claude", `{"hook_event_name":"UserPromptExpansion","expansion_type":"mcp_prompt","command_name":"bad"}`, ""},
 		{"claude", "\xef\xbb\xbf" + `{"hook_event_name":"SessionStart"}` + "\r\n", ""},
 		{"claude", `{"hook_event_name":"UserPromptExpansion","command_source":"builtin","command_name":"init"}`, ""},
-		{"gemini", `{"hook_event_name":"BeforeTool","tool_name":"read_file","tool_input":{}}`, ""},
-		{"copilot", `{"toolName":"bash","toolArgs":"not JSON"}`, ""},
+		{"gemini", `{"hook_event_name":"BeforeTool","tool_name":"glob","tool_input":{}}`, ""},
+		{"copilot", `{"toolName":"sql","toolArgs":"not JSON"}`, ""},
 		{"codex", `{"hook_event_name":"UserPromptSubmit","prompt":"echo $HOME costs $5, not $badge"}`, ""},
 		{"codex", `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls skills src/main.go"}}`, ""},
 		{"cursor", `{"hook_event_name":"beforeReadFile","file_path":"src/main.go"}`, cursorAllow},
@@ -265,7 +281,7 @@ func TestReasonIsShortAndInert(t *testing.T) {
 		Decision: decision.Decision{Findings: append(slices.Repeat([]decision.Finding{finding}, 5), decision.Finding{Level: decision.Warn})},
 	})
 	if len(reason) > 1600 || strings.ContainsAny(reason, "\x1b\n") || strings.Contains(reason, "approve") ||
-		!strings.Contains(reason, "And 2 more.") || !strings.HasSuffix(reason, "explain '/a b'") {
+		!strings.HasSuffix(reason, "And 2 more.") {
 		t.Errorf("got %q", reason)
 	}
 }

@@ -56,10 +56,10 @@ func TestInspectTellsARefusalFromAnAdmissionAndAFailure(t *testing.T) {
 	places, _ := newPlaces(t, nil)
 	command := fakeHook(t, "claude")
 	install(t, places, hookspec.User, command)
-	expectStatus(t, inspect(t, places, command.Binary, "claude", "refuse"), 3, "")
+	expectStatus(t, inspect(t, places, command.Binary, "claude", "refuse"), 4, "")
 	expectStatus(t, inspect(t, places, command.Binary, "claude", "admit"), 0, "admitted a revoked skill")
 	expectStatus(t, inspect(t, places, command.Binary, "claude", "fail"), 0, "broken.rego:1")
-	expectStatus(t, inspect(t, places, "another", "claude", "refuse"), 3, "not this skillvisa")
+	expectStatus(t, inspect(t, places, "another", "claude", "refuse"), 4, "not this skillvisa")
 }
 
 func TestInspectNoticesAMovedBinaryAndAWeakenedHook(t *testing.T) {
@@ -77,7 +77,7 @@ func TestInspectRunsNothingThatAProjectChose(t *testing.T) {
 	places, _ := newPlaces(t, nil)
 	command := fakeHook(t, "gemini")
 	install(t, places, hookspec.Project, command)
-	expectStatus(t, inspect(t, places, command.Binary, "gemini", "refuse"), 1, "")
+	expectStatus(t, inspect(t, places, command.Binary, "gemini", "refuse"), 2, "")
 	expectStatus(t, inspect(t, places, "another", "gemini", "refuse"), 0, "not tried")
 	command.Flags = append(command.Flags, "--output", "file")
 	install(t, places, hookspec.Project, command)
@@ -116,7 +116,7 @@ func TestSettingsThatSwitchHooksOff(t *testing.T) {
 	} {
 		places, _ := newPlaces(t, c.files)
 		for scope, want := range map[hookspec.Scope]bool{hookspec.User: c.user, hookspec.Managed: c.managed} {
-			if got := targetFor(places, scope, c.harness).switchedOff(); (len(got) > 0) != want {
+			if got := targetFor(places, scope, c.harness).switchedOff("skillvisa"); (len(got) > 0) != want {
 				t.Errorf("%s %s %v: got %v", c.harness, scope, c.files, got)
 			}
 		}

@@ -68,16 +68,25 @@ func read(t testing.TB, path string) string {
 	return string(content)
 }
 
-// The samples are also what later releases must recognise as their own.
-func TestInstallWritesTheSamples(t *testing.T) {
+func TestHooksOfTheFirstReleaseAreUpgradedInPlace(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the samples hold POSIX commands")
 	}
-	for _, harness := range settingsHarnesses {
-		places, _ := newPlaces(t, nil)
-		got := read(t, install(t, places, hookspec.User, commandFor(harness)).Target)
-		if want := read(t, filepath.Join("testdata", "v1", harness+".json")); got != want {
-			t.Errorf("%s: got\n%s", harness, got)
+	for _, name := range settingsHarnesses {
+		places, dir := newPlaces(t, nil)
+		file := harness.Named(name).Hook.Files(places)[hookspec.User][0]
+		testkit.Write(t, dir, map[string]string{file[len(dir)+1:]: read(t, filepath.Join("testdata", "v1", name+".json"))})
+		outdated := func() bool {
+			failures := strings.Join(inspect(t, places, "skillvisa", name, "refuse").Failures, "\n")
+			return strings.Contains(failures, "is missing or was changed; run: skillvisa hook install "+name)
+		}
+		// Cursor has gained no event.
+		if outdated() != (name != "cursor") {
+			t.Errorf("%s: outdated = %v", name, outdated())
+		}
+		install(t, places, hookspec.User, commandFor(name))
+		if got := read(t, file); outdated() || strings.Count(got, "my tools") != len(harness.Named(name).Hook.Triggers) {
+			t.Errorf("%s: got\n%s", name, got)
 		}
 	}
 }
