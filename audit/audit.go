@@ -72,6 +72,7 @@ func New(options Options) (*Auditor, error) {
 }
 
 // Audit returns the facts of every skill at or below the paths, or in every root if there are none, ordered by id.
+// Plugins are among them, and so are the project's settings files that add plugins or switch hooks off.
 // Notices report what was passed over, such as dead links. A path that holds no skill is an error.
 // A folder or a harness's settings file that may hide roots is listed too, with the problem "unsearched".
 func (a *Auditor) Audit(ctx context.Context, paths ...string) (skills []*facts.Skill, notices []string, err error) {
@@ -88,7 +89,7 @@ func (a *Auditor) find(m *harness.Machine, paths []string) (found []*harness.Ski
 		return found, append(notices, m.Notices()...), err
 	}
 	survey := m.Survey()
-	return survey.Skills(), slices.Concat(survey.Notices, m.Notices()), nil
+	return survey.Subjects(), slices.Concat(survey.Notices, m.Notices()), nil
 }
 
 // Resolve returns the facts of each skill that could load for an id or a path. There is at least one, or the error is ErrNotFound.
@@ -105,6 +106,11 @@ func (a *Auditor) ResolvePaths(ctx context.Context, paths []string) ([]*facts.Sk
 // and copies that the harness was expected to pass over count too.
 func (a *Auditor) ResolveID(ctx context.Context, id string) ([]*facts.Skill, error) {
 	return a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) { return m.ResolveID(id) })
+}
+
+// ResolvePlugin returns the facts of each installed copy of the plugin with an id. There is at least one, or the error is ErrNotFound.
+func (a *Auditor) ResolvePlugin(ctx context.Context, id string) ([]*facts.Skill, error) {
+	return a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) { return m.ResolvePlugin(id) })
 }
 
 // AsInstalled returns the facts of the skill at source with its own tier, but with the ids that it

@@ -3,15 +3,11 @@ package audit
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
@@ -28,8 +24,14 @@ type collector interface {
 // A source starts a collector for each skill of one pass. It holds what those share, and is called concurrently.
 type source func(skill *facts.Skill, found *harness.Skill) collector
 
-// A preparer makes a source for one pass. An error ends the pass, so it is for faults of the options, never of a skill.
-type preparer func(*Options, *harness.Machine) (source, error)
+// sources are those of one pass.
+type sources struct {
+	machine  *harness.Machine
+	manifest source
+	observed func() *observedCollector
+	// records compare a subject with signatures and stored records, and so come last.
+	records []source
+}
 
 // collect reads the skills that find returns, and those that they hide or are hidden by.
 func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*harness.Skill, error)) ([]*facts.Skill, error) {
@@ -41,24 +43,26 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 	if err != nil {
 		return nil, err
 	}
-	starts := []source{manifests(machine)}
-	for _, prepare := range []preparer{prepareObserved, prepareSignatures} {
-		start, err := prepare(&a.options, machine)
-		if err != nil {
-			return nil, err
-		}
-		starts = append(starts, start)
+	starts := sources{machine: machine}
+	if starts.observed, err = prepareObserved(&a.options); err != nil {
+		return nil, err
 	}
 	origins := a.origins(machine)
 	defer origins.Close()
-	starts = append(starts, records(&a.options, machine, origins))
+	starts.manifest, starts.records = manifests(machine), []source{signatures(&a.options), records(&a.options, machine, origins)}
 
 	toRead, documents := withRivals(found)
+	folders, rest := byPluginFolder(machine, toRead, documents)
 	var done atomic.Int64
-	err = parallel.ForEachErr(len(toRead), func(i int) error {
-		read(machine, documents[toRead[i]], toRead[i], starts)
+	total := len(folders) + len(rest)
+	err = parallel.ForEachErr(total, func(i int) error {
+		if i < len(folders) {
+			folders[i].read(starts)
+		} else {
+			rest[i-len(folders)].alone(starts)
+		}
 		if a.options.Progress != nil {
-			a.options.Progress(int(done.Add(1)), len(toRead))
+			a.options.Progress(int(done.Add(1)), total)
 		}
 		return ctx.Err()
 	})
@@ -92,51 +96,6 @@ func withRivals(found []*harness.Skill) ([]*harness.Skill, map[*harness.Skill]*f
 	}
 	return all, documents
 }
-
-func read(machine *harness.Machine, skill *facts.Skill, found *harness.Skill, starts []source) {
-	*skill = facts.Skill{
-		Schema: facts.Schema, ID: found.ID, Aliases: found.Aliases, Path: found.Path, Harnesses: found.Harnesses,
-		Tier: found.Tier, Root: found.Root, Origin: facts.NoOrigin(), Problems: found.Problems, Digest: new(lock.Listing).Digest(),
-	}
-	if p := found.Plugin; p != nil {
-		skill.Plugin = facts.Plugin{ID: p.ID, Name: p.Name, Version: p.Version, Path: p.Path, Enabled: p.Enabled}
-	}
-	defer jsonutil.Fill(skill)
-	defer redactSecrets(skill)
-	if skill.Unsearched() {
-		skill.Kind, skill.ContentDigest = "instructions", skill.Digest
-		return
-	}
-	defer func() {
-		// Parsers meet hostile input, and one skill must not end the audit of the others.
-		if failure := recover(); failure != nil {
-			skill.Problems = append(skill.Problems, facts.Problem{Code: "internal", Message: fmt.Sprintf("could not be analysed: %v", failure)})
-		}
-	}()
-	collectors := make([]collector, len(starts))
-	for i, start := range starts {
-		collectors[i] = start(skill, found)
-	}
-	listing := lock.ReadWithin(found.Path, func() lock.Reach { return reach(machine, found) }, func(file lock.File, content []byte) {
-		for _, c := range collectors {
-			c.see(file, content)
-		}
-	})
-	skill.Files, skill.Symlinks, skill.Unpinned = listing.Files, listing.Links, listing.Unpinned
-	skill.Digest = listing.Digest()
-	if name := filepath.Base(found.Path); !utf8.ValidString(name) || strings.Contains(name, "\n") {
-		listing.Gaps = append(listing.Gaps, lock.Gap{Code: "bad_name", Message: fmt.Sprintf("has a newline or invalid UTF-8 in its own name (%+q)", name)})
-	}
-	for _, gap := range listing.Gaps[:min(len(listing.Gaps), maxGaps)] {
-		skill.Problems = append(skill.Problems, facts.Problem{Code: gap.Code, File: gap.Path, Message: gap.Message})
-	}
-	for _, c := range collectors {
-		c.finish(skill, listing)
-	}
-}
-
-// maxGaps keeps a document small. One gap is enough to deny.
-const maxGaps = 20
 
 // differing leaves out identical copies. Nothing is known to be identical to a skill that was not read whole.
 func differing(skill *facts.Skill, rivals []harness.Rival, documents map[*harness.Skill]*facts.Skill) []facts.Copy {

@@ -16,7 +16,7 @@ func reach(machine *harness.Machine, found *harness.Skill) lock.Reach {
 	switch {
 	case found.Pack != "":
 		return only(found.Pack)
-	case found.Plugin != nil && workdir.Within(found.Path, found.Plugin.Path):
+	case found.Plugin != nil && !found.Plugin.AmongSkills && workdir.Within(found.Path, found.Plugin.Path):
 		return only(found.Plugin.Path)
 	case found.Tier == facts.TierBundled || found.Tier == facts.TierManaged:
 		// The tier counts as a review, and vouches for nothing outside its root.

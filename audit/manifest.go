@@ -32,6 +32,8 @@ func manifests(machine *harness.Machine) source {
 
 func (c *manifestCollector) see(file lock.File, content []byte) {
 	switch {
+	case c.single && path.Ext(file.Path) == ".js":
+		c.markdown, c.hasCode = &manifest.Parsed{Manifest: facts.Manifest{File: file.Path, Format: manifest.Command, Encoding: "utf-8"}}, true
 	case c.single:
 		c.markdown = manifest.Parse(file.Path, manifest.Command, content)
 	case strings.EqualFold(file.Path, "SKILL.md"):

@@ -5,7 +5,6 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/sarif"
 	"github.com/skillvisa/skillvisa/internal/collect/scan"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -15,7 +14,7 @@ type observedCollector struct {
 	findings *sarif.Set
 }
 
-func prepareObserved(options *Options, _ *harness.Machine) (source, error) {
+func prepareObserved(options *Options) (func() *observedCollector, error) {
 	findings := &sarif.Set{}
 	if len(options.Evidence) > 0 {
 		where, err := workdir.Find(options.Dir)
@@ -26,7 +25,7 @@ func prepareObserved(options *Options, _ *harness.Machine) (source, error) {
 			return nil, err
 		}
 	}
-	return func(*facts.Skill, *harness.Skill) collector { return &observedCollector{findings: findings} }, nil
+	return func() *observedCollector { return &observedCollector{findings: findings} }, nil
 }
 
 func (c *observedCollector) see(file lock.File, content []byte) { c.scan.Add(file, content) }

@@ -48,6 +48,9 @@ func redactSecrets(skill *facts.Skill) {
 		r.origin(&skill.Origin.Also[i])
 	}
 	r.text(skill.Manifest.File, 0, &skill.Plugin.Version)
+	for i := range skill.Settings {
+		r.text(skill.Manifest.File, 0, &skill.Settings[i].Ref, &skill.Settings[i].Path)
+	}
 	slices.SortFunc(r.found, func(a, b facts.Secret) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind))
 	})

@@ -29,10 +29,10 @@ func (a *Auditor) AuditSelected(ctx context.Context, wanted func(Found) bool) (s
 
 // Unsearched is the fact document of a folder that may hide skills. why continues a sentence that starts with the path.
 func Unsearched(path, why string) *facts.Skill {
-	skill := new(facts.Skill)
-	read(nil, skill, &harness.Skill{
+	r := reading{skill: new(facts.Skill), found: &harness.Skill{
 		Path: path, ID: filepath.Base(path), Tier: facts.TierExternal, Root: facts.Root{Layout: "path"},
 		Problems: []facts.Problem{{Code: "unsearched", Message: why}},
-	}, nil)
-	return skill
+	}}
+	r.alone(sources{})
+	return r.skill
 }

@@ -20,10 +20,10 @@ type signatureCollector struct {
 	signature []byte
 }
 
-// prepareSignatures gives a pass one verifier and one time, so that each certificate chain is checked once.
-func prepareSignatures(options *Options, _ *harness.Machine) (source, error) {
+// signatures gives a pass one verifier and one time, so that each certificate chain is checked once.
+func signatures(options *Options) source {
 	verifier, at := attest.NewVerifier(options.Signers), options.Now()
-	return func(*facts.Skill, *harness.Skill) collector { return &signatureCollector{verifier: verifier, at: at} }, nil
+	return func(*facts.Skill, *harness.Skill) collector { return &signatureCollector{verifier: verifier, at: at} }
 }
 
 func (c *signatureCollector) see(file lock.File, content []byte) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -57,6 +58,12 @@ func (g *Gate) resolve(ctx context.Context, query Query) (skills []*facts.Skill,
 		return skills, err
 	}
 	named, err := g.auditor.ResolveID(ctx, text)
+	// A harness loads no plugin by name, so a plugin's id must not pass for a skill's there.
+	if !query.Loading && (errors.Is(err, audit.ErrNotFound) || err == nil && strings.Contains(text, "@")) {
+		if plugins, missing := g.auditor.ResolvePlugin(ctx, text); missing == nil {
+			named, err = append(named, plugins...), nil
+		}
+	}
 	if err != nil && (len(skills) == 0 || !errors.Is(err, audit.ErrNotFound)) {
 		return nil, err
 	}

@@ -94,10 +94,15 @@ func (g *Gate) worst(ctx context.Context, request decision.Request, candidates [
 }
 
 func (g *Gate) decideEach(ctx context.Context, skills []*facts.Skill, request func(i int) decision.Request) ([]decision.Result, error) {
+	if len(skills) > 0 {
+		if err := g.judgePlugins(ctx, request(0), skills); err != nil {
+			return nil, err
+		}
+	}
 	results := make([]decision.Result, len(skills))
 	return results, parallel.ForEachErr(len(skills), func(i int) (err error) {
 		results[i].Skill = skills[i]
-		if results[i].Decision, err = g.Decide(ctx, decision.Input{Skill: skills[i], Request: request(i)}); err != nil {
+		if results[i].Decision, err = g.decide(ctx, decision.Input{Skill: skills[i], Request: request(i)}); err != nil {
 			return fmt.Errorf("%w (while judging %s)", err, skills[i].Path)
 		}
 		return nil

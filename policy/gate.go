@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit"
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/collect/origin"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
@@ -149,6 +150,17 @@ func (g *Gate) Notices() []string { return append([]string{}, g.engine.Program()
 
 // Decide judges facts that the caller supplies. It reads no skill and records nothing.
 func (g *Gate) Decide(ctx context.Context, input decision.Input) (decision.Decision, error) {
+	if input.Skill != nil && input.Skill.Plugin.Document != nil {
+		skill := *input.Skill
+		if err := g.judgePlugins(ctx, input.Request, []*facts.Skill{&skill}); err != nil {
+			return decision.Decision{}, err
+		}
+		input.Skill = &skill
+	}
+	return g.decide(ctx, input)
+}
+
+func (g *Gate) decide(ctx context.Context, input decision.Input) (decision.Decision, error) {
 	input.Request = g.complete(input.Request)
 	trace := g.options.Trace
 	if trace == nil {

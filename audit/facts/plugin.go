@@ -27,7 +27,7 @@ type Plugin struct {
 
 	// Holds has, in a plugin's document, each of its skills and commands.
 	Holds []Credentials `json:"holds" added:"true"`
-	// Loose names, in a plugin's document, up to 20 files outside its skills and commands that are code, or that a skill mentions.
+	// Loose names, in a plugin's document, up to 20 files outside its skills and commands that do more than describe it.
 	Loose []string `json:"loose" added:"true"`
 
 	// CoveredBy has, in a skill's document, the plugin itself, if the plugin's digest covers every file of the skill.

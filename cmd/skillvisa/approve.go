@@ -41,7 +41,7 @@ func approveCommand(a *app) *cobra.Command {
 		GroupID: groupTrust,
 		Short:   "Record that you have reviewed a skill's present bytes",
 		Long: `Record a review in the user's layer, or in the last one given by --config. SKILL is an id, a path,
-or a folder of skills.
+a folder of skills, or a plugin by its id or its checkout.
 
 An approval makes a skill reviewed, and clears shadowing under the id that it was given for. It never
 clears a broken signature or lock, and any change of content voids it.`,
@@ -122,6 +122,9 @@ func (a *app) approve(ctx context.Context, names []string, note reviewFlags, dig
 	if err != nil {
 		return err
 	}
+	if isPlugin := func(s review.Subject) bool { return s.Skill.IsPlugin() && s.Skill.Digest == digest }; len(names) == 1 && slices.ContainsFunc(subjects, isPlugin) {
+		subjects = slices.DeleteFunc(subjects, func(s review.Subject) bool { return !isPlugin(s) })
+	}
 	for _, subject := range subjects {
 		if digest != "" && digest != subject.Skill.Digest {
 			return exit(exitDenied, fmt.Errorf("%s has the digest %s, not %s; review it again", subject.Skill.Path, subject.Skill.Digest, digest))
@@ -190,6 +193,7 @@ func (a *app) sayStillDenied(ctx context.Context, gate *policy.Gate, reviewer *r
 	for _, subject := range subjects {
 		reviewer.Assume(subject.Skill, subject.ID)
 	}
+	review.ShareApprovals(subjects)
 	p := a.printer(a.stderr)
 	for _, subject := range subjects {
 		answer, err := gate.Decide(ctx, decision.Input{Skill: subject.Skill, Request: decision.Request{Action: decision.ActionLoad}})

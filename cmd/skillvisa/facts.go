@@ -29,6 +29,15 @@ func factsCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if slices.ContainsFunc(skills, func(skill *facts.Skill) bool { return skill.Plugin.Document != nil }) {
+				gate, err := a.gate()
+				if err == nil {
+					err = gate.JudgePlugins(cmd.Context(), skills)
+				}
+				if err != nil {
+					return err
+				}
+			}
 			for _, t := range targets {
 				err = errors.Join(err, a.write(t, func(w io.Writer) error { return writeLines(w, skills) }))
 			}
@@ -61,15 +70,20 @@ func (a *app) collect(ctx context.Context, names []string) ([]*facts.Skill, erro
 		return skills, err
 	}
 	var all []*facts.Skill
-	seen := map[string]bool{}
+	seen := map[[2]string]bool{}
 	for _, name := range names {
 		skills, _, err := a.skillsNamed(ctx, auditor, name)
 		if err != nil {
 			return nil, err
 		}
 		for _, skill := range skills {
-			if !seen[skill.Path] {
-				all, seen[skill.Path] = append(all, skill), true
+			// Several plugins and a skill can share a folder.
+			key := [2]string{skill.Path}
+			if skill.IsPlugin() {
+				key[1] = skill.ID
+			}
+			if !seen[key] {
+				all, seen[key] = append(all, skill), true
 			}
 		}
 	}
@@ -89,7 +103,8 @@ func (a *app) withoutUnsearched(skills []*facts.Skill) []*facts.Skill {
 // skillsNamed returns what could load for an id or a skill's path, or else, with isFolder set, every skill below a folder.
 func (a *app) skillsNamed(ctx context.Context, auditor *audit.Auditor, name string) (skills []*facts.Skill, isFolder bool, err error) {
 	skills, err = auditor.Resolve(ctx, name)
-	if _, statErr := os.Stat(name); statErr != nil || !errors.Is(err, audit.ErrNotFound) {
+	// A plugin's folder is a folder of skills too.
+	if _, statErr := os.Stat(name); statErr != nil || !errors.Is(err, audit.ErrNotFound) && (err != nil || !skills[0].IsPlugin()) {
 		return skills, false, withSearchHint(err)
 	}
 	skills, notices, err := auditor.Audit(ctx, name)

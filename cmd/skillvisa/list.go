@@ -20,13 +20,16 @@ type listedSkill struct {
 	Origin    facts.Origin    `json:"origin"`
 	Harnesses []facts.Harness `json:"harnesses"`
 	Shadowing facts.Shadowing `json:"shadowing"`
+	// Format tells a plugin from a skill, and Plugin is the id of the one that it is or belongs to.
+	Format string `json:"format"`
+	Plugin string `json:"plugin"`
 }
 
 func listCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "list [SKILL|PATH...]",
 		GroupID: groupInspect,
-		Short:   "List the skills, and the harnesses that load each",
+		Short:   "List the skills and plugins, and the harnesses that load each",
 		Example: `  skillvisa list
   skillvisa list --harness claude --format json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,15 +37,19 @@ func listCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			skills = a.withoutUnsearched(skills)
+			skills = slices.DeleteFunc(a.withoutUnsearched(skills), (*facts.Skill).IsSettings)
 			listed := make([]listedSkill, len(skills))
 			for i, s := range skills {
-				listed[i] = listedSkill{s.ID, s.Path, s.Tier, s.Kind, s.Manifest.Version, s.Digest, s.Origin, s.Harnesses, s.Shadowing}
+				listed[i] = listedSkill{s.ID, s.Path, s.Tier, s.Kind, s.Manifest.Version, s.Digest, s.Origin, s.Harnesses, s.Shadowing, s.Manifest.Format, s.Plugin.ID}
 			}
 			return a.show(listed, func(p *terminal.Printer) {
 				var rows [][]string
 				for _, s := range skills {
-					rows = append(rows, []string{s.ID, s.Tier, s.Kind, loadedBy(s), p.Path(s.Path), s.Origin.Brief()})
+					kind := s.Kind
+					if s.IsPlugin() {
+						kind = facts.FormatPlugin
+					}
+					rows = append(rows, []string{s.ID, s.Tier, kind, loadedBy(s), p.Path(s.Path), s.Origin.Brief()})
 				}
 				p.Table([]string{"SKILL", "TIER", "KIND", "LOADED BY", "PATH", "ORIGIN"}, rows)
 			})
@@ -56,6 +63,9 @@ func loadedBy(skill *facts.Skill) string {
 		if h.Active {
 			names = append(names, h.Name)
 		}
+	}
+	if len(names) == 0 && skill.Plugin.ID != "" && !skill.Plugin.Enabled {
+		return "none (switched off)"
 	}
 	if len(names) == 0 {
 		names = []string{"none"}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillvisa/skillvisa/audit"
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
@@ -25,7 +28,8 @@ func verifyCommand(a *app) *cobra.Command {
 		Use:     "verify [DIR...]",
 		GroupID: groupTrust,
 		Short:   "Compare skills with their receipts and locks",
-		Long: `Compare each skill in the folders, or in every root, with its receipt or lock.
+		Long: `Compare each skill in the folders, or in every root, with its receipt or lock. A plugin, named by
+its id or its folder, is compared with its signature, or else with its approval.
 
   ok          as recorded
   modified    differs from its record (exit 1)
@@ -41,7 +45,11 @@ No connection is opened, so a skill from git is outdated only against a clone na
 			if err != nil {
 				return err
 			}
-			dirs, err := a.foldersToVerify(args)
+			plugins, folders, err := a.pluginsToVerify(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			dirs, err := a.foldersToVerify(folders)
 			if err != nil {
 				return err
 			}
@@ -57,6 +65,9 @@ No connection is opened, so a skill from git is outdated only against a clone na
 				}
 			}
 			report := verify.Folders(pins.New(a.where.Home, os.Getenv("XDG_STATE_HOME"), c.Approvals, harness.UserRoots(a.where)...), dirs, newer)
+			for _, plugin := range plugins {
+				report.AddPlugin(plugin)
+			}
 			switch err := a.show(report, func(p *terminal.Printer) { printVerifyReport(p, report) }); {
 			case err != nil:
 				return err
@@ -70,6 +81,37 @@ No connection is opened, so a skill from git is outdated only against a clone na
 	}
 	cmd.Flags().StringVar(&source, "source", "", "take the skill or pack in `DIR` as the present source")
 	return cmd
+}
+
+// pluginsToVerify finds the plugins among the arguments, and returns the arguments with each plugin's id turned into its folders.
+func (a *app) pluginsToVerify(ctx context.Context, args []string) (plugins []*facts.Skill, folders []string, err error) {
+	for _, arg := range args {
+		_, statErr := os.Stat(a.where.Abs(arg))
+		if statErr == nil {
+			if folders = append(folders, arg); !pack.IsPlugin(a.where.Abs(arg)) {
+				continue
+			}
+		}
+		auditor, err := a.auditor()
+		if err != nil {
+			return nil, nil, err
+		}
+		find, name := auditor.ResolvePlugin, arg
+		if statErr == nil {
+			find, name = auditor.Resolve, a.where.Abs(arg)
+		}
+		found, err := find(ctx, name)
+		if err != nil && !errors.Is(err, audit.ErrNotFound) {
+			return nil, nil, err
+		}
+		if statErr != nil && len(found) == 0 {
+			folders = append(folders, arg)
+		}
+		for _, plugin := range slices.DeleteFunc(found, func(skill *facts.Skill) bool { return !skill.IsPlugin() }) {
+			plugins, folders = append(plugins, plugin), append(folders, plugin.Path)
+		}
+	}
+	return plugins, folders, nil
 }
 
 func (a *app) foldersToVerify(args []string) ([]string, error) {

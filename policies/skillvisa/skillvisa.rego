@@ -105,6 +105,9 @@ _softened(finding) := object.union(finding, {"waived": true, "waiver": waivers[0
 	waivers != []
 } else := finding if {
 	finding.level == "warn"
+} else := object.union(finding, {"level": "warn", "deferred": "waits until the plugin is switched on"}) if {
+	input.request.action == "audit"
+	lib.switched_off
 } else := object.union(finding, {"level": "warn", "deferred": $"starts {starts}"}) if {
 	starts := data.config.rules[finding.rule].starts
 	starts != ""

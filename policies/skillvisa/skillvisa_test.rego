@@ -147,3 +147,10 @@ test_a_lock_leaves_no_remedy_that_would_be_refused if {
 		answer.findings[0].remedy == shown
 	}
 }
+
+test_a_plugin_that_is_switched_off_fails_no_audit if {
+	off := fixture.plugin({"enabled": false, "components": []})
+	skillvisa.decision.allow with input as object.union(off, {"request": {"action": "audit"}})
+	not skillvisa.decision.allow with input as off
+	not skillvisa.decision.allow with input as object.union(fixture.plugin({"components": []}), {"request": {"action": "audit"}})
+}

@@ -1,6 +1,7 @@
 package pins
 
 import (
+	"strings"
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -55,5 +56,13 @@ func (x *approvalIndex) latest(skill *facts.Skill) []*lock.Approval {
 		consider(harness.ID)
 	}
 	consider(skill.ID)
+	if latest == nil && skill.IsPlugin() {
+		// A checkout goes by its name alone, or with its own catalogue's.
+		for id := range x.byID {
+			if name, _, _ := strings.Cut(id, "@"); name == skill.Plugin.Name && (name == id || name == skill.ID) {
+				consider(id)
+			}
+		}
+	}
 	return latest
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -20,13 +21,17 @@ var claude = Harness{
 	projectFiles:   []string{".mcp.json"},
 	userSettings:   []location{claudePluginCache},
 	Switches:       &claudeOff,
-	roots:          claudeRoots,
-	moreRoots:      claudeFolderPlugins,
-	subfolders:     subfolderRule{holders: []string{".claude"}, prefixed: true},
-	names:          claudeNames,
-	holdsPlugin:    claudeHoldsPlugin,
-	preloads:       claudePreloads,
-	DefaultAgent:   claudeDefaultAgent,
+	pluginKeys: pluginKeys{
+		files: []string{".claude/settings.json", ".claude/settings.local.json"}, marketplaces: "extraKnownMarketplaces", plugins: "enabledPlugins",
+		builtin: map[string]string{"claude-plugins-official": "github.com/anthropics/claude-plugins-official"},
+	},
+	roots:        claudeRoots,
+	moreRoots:    claudeFolderPlugins,
+	subfolders:   subfolderRule{holders: []string{".claude"}, prefixed: true},
+	names:        claudeNames,
+	holdsPlugin:  claudeHoldsPlugin,
+	preloads:     claudePreloads,
+	DefaultAgent: claudeDefaultAgent,
 	// As listed by Claude Code 2.1.358.
 	builtins: "batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts init insights keybindings-help loop " +
 		"plugin-authoring review run run-skill-generator schedule security-review simplify statusline team-onboarding update-config verify workflow-authoring",
@@ -74,21 +79,25 @@ func claudeRoots(l *rootList) {
 	for _, folder := range l.upTo(l.Repo) {
 		l.projectRoot(commands, folder)
 	}
+	workflows := Root{Source: ".claude/workflows", commands: true, workflows: true, rank: commands.rank}
+	if folder := join(config, "workflows"); isThere(folder) {
+		l.add(Root{Path: folder, Tier: facts.TierUser, Source: "~/.claude/workflows", commands: true, workflows: true, rank: commands.rank})
+	}
+	for _, folder := range l.upTo(l.Repo) {
+		if isThere(filepath.Join(folder, workflows.Source)) {
+			l.projectRoot(workflows, folder)
+		}
+	}
 	l.under(facts.TierUser, "account skills", config, "skills", "synced")
 	if config != "" {
 		claudePlugins(l, config)
 	}
 }
 
-// folderPlugin reads a folder among Claude Code's skills that is a plugin too.
-func folderPlugin(folder string) (plugin, bool) {
-	if !isFile(filepath.Join(folder, pluginManifest)) {
-		return plugin{}, false
-	}
-	return plugin{Name: filepath.Base(folder)}.at(folder, pluginManifest), true
-}
-
 func claudeNames(root *Root, e *entry) naming {
+	if root.workflows {
+		return workflowNames(root, e)
+	}
 	if root.commands {
 		return claudeCommandNames(root, e)
 	}
@@ -137,35 +146,14 @@ func claudeCommandNames(root *Root, e *entry) naming {
 	return n
 }
 
-// claudeFolderPlugins adds the commands of the plugins that lie among Claude Code's skills without being skills.
-func claudeFolderPlugins(l *rootList) {
-	for _, holder := range l.Roots {
-		if holder.harness != l.harness || !holder.Exists || holder.commands || holder.prefix != "" {
-			continue
-		}
-		names, _ := safefs.List(holder.Real, maxNamesPerFolder)
-		for _, name := range names {
-			p, ok := folderPlugin(filepath.Join(holder.Real, name.Name))
-			if !ok || probe(p.folder, "") != nil {
-				continue
-			}
-			for _, root := range p.commandRoots(Root{Source: holder.Source, Tier: holder.Tier, demoted: holder.demoted, prefix: p.Name + ":", rank: onDemand}) {
-				if !workdir.Within(workdir.Real(root.Path), holder.Real) {
-					root.Tier, root.demoted = facts.TierExternal, true
-				}
-				l.add(root)
-			}
-		}
-	}
-}
+var workflowName = regexp.MustCompile("(?s)export\\s+const\\s+meta\\s*=\\s*\\{.*?\\bname[\"']?\\s*:\\s*[\"'`]([^\"'`\\n]+)")
 
-// claudeHoldsPlugin reports whether the claim's folder is also the plugin that an id such as kit:deploy belongs to.
-// Whatever loads under that id, a command too, is then among the folder's files.
-func claudeHoldsPlugin(c *claim, id string) bool {
-	name, _, namespaced := strings.Cut(id, ":")
-	if !namespaced || c.root.prefix != "" || c.entry.depth() != 1 {
-		return false
+// workflowNames goes by meta.name. Only running the script would tell that for sure, so the file's name counts too.
+func workflowNames(root *Root, e *entry) naming {
+	stem := root.prefix + strings.TrimSuffix(e.folderName(), ".js")
+	head, _ := safefs.ReadHead(e.real, 64<<10)
+	if found := workflowName.FindSubmatch(head); found != nil {
+		return naming{id: root.prefix + string(found[1]), aliases: []string{stem}, loads: true}
 	}
-	p, ok := folderPlugin(c.entry.real)
-	return ok && p.Name == name
+	return naming{id: stem, mayLoad: true}
 }

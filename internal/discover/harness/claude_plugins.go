@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
@@ -19,13 +20,13 @@ func claudePlugins(l *rootList, config string) {
 	plugins := cmp.Or(claudePluginCache.at(l.Place), filepath.Join(config, "plugins"))
 	record := filepath.Join(plugins, "installed_plugins.json")
 	l.readJSON(record, &state)
-	if len(state.Plugins) > 0 {
+	seeds := filepath.SplitList(os.Getenv("CLAUDE_CODE_PLUGIN_SEED_DIR"))
+	if len(state.Plugins)+len(seeds) > 0 {
 		// This file also knows the marketplaces that a project's settings added.
 		readQuietly(filepath.Join(plugins, "known_marketplaces.json"), &settings.ExtraKnownMarketplaces)
 		l.readJSON(filepath.Join(config, "settings.json"), &settings)
-		for _, file := range []string{"settings.json", "settings.local.json"} {
-			readQuietly(filepath.Join(cmp.Or(l.Project, l.Dir), ".claude", file), &struct{ EnabledPlugins *map[string]any }{&settings.EnabledPlugins})
-		}
+		settings.overlay(l.Place)
+		readQuietly(filepath.Join(claudeManaged(), "managed-settings.json"), &struct{ EnabledPlugins *map[string]any }{&settings.EnabledPlugins})
 	}
 	l.store(plugins, "cache")
 	l.store(plugins, "marketplaces")
@@ -38,7 +39,7 @@ func claudePlugins(l *rootList, config string) {
 		in := l.install(p, func() Plugin {
 			return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: settings.note(key) == ""}
 		}, fetched)
-		l.addPlugin(p, Root{Source: "plugin " + key, Note: settings.note(key), prefix: p.Name + ":", rank: rank, plugin: in}, true)
+		l.addClaudePlugin(p, Root{Source: "plugin " + key, Note: settings.note(key), prefix: p.Name + ":", rank: rank, plugin: in})
 		l.plugins = append(l.plugins, p)
 		return in
 	}
@@ -56,7 +57,7 @@ func claudePlugins(l *rootList, config string) {
 		installs := state.Plugins.objects(key)
 		for _, install := range installs {
 			entry, folder := install.object("entryDeclarations"), install.text("installPath")
-			declared := plugin{Version: install.text("version")}.with(entry, record)
+			declared := plugin{Version: install.text("version")}.listedAs(entry, entry.text("relativeSource"), record)
 			if folder != "" {
 				declared.inPlace = local != "" && workdir.Within(l.Abs(folder), l.Abs(local))
 				add(key, declared.at(folder), func() Fetched { return records.fetched(key, folder, installs) }).standsIn = local != "" && !declared.inPlace
@@ -67,8 +68,16 @@ func claudePlugins(l *rootList, config string) {
 			}
 		}
 	}
-	for _, seed := range filepath.SplitList(os.Getenv("CLAUDE_CODE_PLUGIN_SEED_DIR")) {
+	for _, seed := range seeds {
 		l.eachCachedPlugin(l.Abs(seed), func(key string, p plugin) { add(key, p, func() Fetched { return Fetched{} }) })
+	}
+}
+
+func (l *rootList) addClaudePlugin(p plugin, root Root) {
+	l.addPlugin(p, root, true)
+	root.Tier, root.commands, root.workflows = facts.TierExternal, true, true
+	if root.Path = filepath.Join(p.folder, "workflows"); isThere(root.Path) {
+		l.addPluginRoot(root, p.folder)
 	}
 }
 

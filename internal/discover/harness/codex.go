@@ -12,6 +12,7 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/pack"
 )
 
 var codex = Harness{
@@ -21,6 +22,7 @@ var codex = Harness{
 	projectRecords:    []projectRecord{{codexHome, "config.toml", "projects"}},
 	projectFolders:    []string{".codex", ".agents"},
 	Switches:          &codexOff,
+	pluginKeys:        pluginKeys{files: []string{".codex/config.toml"}, marketplaces: "marketplaces", plugins: "plugins", builtin: map[string]string{"openai-curated": "github.com/openai/plugins"}},
 	roots:             codexRoots,
 	names:             codexNames,
 	byHeader:          true,
@@ -108,12 +110,22 @@ func codexPlugins(l *rootList, home string) {
 		return settings
 	})
 	l.eachCachedPlugin(filepath.Join(home, "plugins"), func(key string, p plugin) {
-		p = p.at(p.folder, ".codex-plugin/plugin.json", pluginManifest)
-		in := l.install(p, func() Plugin {
-			state, listed := settings().Plugins[key]
-			return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: listed && (state.Enabled == nil || *state.Enabled)}
-		}, func() Fetched { return settings().fetched(home, key, p.folder) })
-		l.addPlugin(p, Root{Source: "plugin " + key, prefix: p.Name + ":", plugin: in}, false)
+		manifests := []string{".codex-plugin/plugin.json", pluginManifest, ".cursor-plugin/plugin.json", "plugin.json"}
+		p = p.at(p.folder, manifests...)
+		p.onlyDeclared = true
+		for _, other := range manifests {
+			p.spare = append(p.spare, plugin{}.at(p.folder, other).Skills...)
+		}
+		state, listed := settings().Plugins[key]
+		enabled := listed && (state.Enabled == nil || *state.Enabled)
+		in := l.install(p, func() Plugin { return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: enabled} },
+			func() Fetched { return settings().fetched(home, key, p.folder) })
+		// A project's settings can enable a plugin that the user's do not mention.
+		root := Root{Source: "plugin " + key, Tier: facts.TierExternal, Note: disabledNote(enabled || !listed), prefix: p.Name + ":", plugin: in}
+		l.addPlugin(p, root, false)
+		if root.Path = filepath.Join(p.folder, pack.MigratedCommands); isThere(root.Path) {
+			l.addPluginRoot(root, p.folder)
+		}
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
@@ -22,6 +23,10 @@ var copilot = Harness{
 	projectRecords: []projectRecord{{copilotHome, "config.json", "trustedFolders"}, {copilotHome, "config.json", "trusted_folders"}},
 	projectFolders: []string{".github/skills", ".github/hooks", ".github/copilot", ".agents", ".claude"},
 	Switches:       &copilotOff,
+	pluginKeys: pluginKeys{
+		files: []string{".github/copilot/settings.json", ".github/copilot/settings.local.json"}, marketplaces: "extraKnownMarketplaces", plugins: "enabledPlugins",
+		builtin: map[string]string{"awesome-copilot": "github.com/github/awesome-copilot"},
+	},
 	roots:          copilotRoots,
 	names:          copilotNames,
 	builtins:       "customize-cloud-agent discover-resources github-pr-media", // as listed by Copilot CLI 1.0.102
@@ -87,7 +92,11 @@ func copilotPlugins(l *rootList, home string) []string {
 		if p.folder == "" {
 			return
 		}
-		root := Root{Source: "plugin " + p.Name, rank: rank}
+		root := Root{Source: "plugin " + p.Name, Note: disabledNote(enabled), rank: rank}
+		// Copilot takes a manifest's skills in place of the usual folder, and an entry's only where plugins share a folder.
+		if !p.onlyDeclared {
+			p.spare, p.Skills, p.onlyDeclared = p.Skills, nil, true
+		}
 		p = p.at(p.folder, ".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", pluginManifest)
 		root.plugin = l.install(p, func() Plugin { return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: enabled} }, fetched)
 		l.addPlugin(p, root, true)
@@ -98,12 +107,11 @@ func copilotPlugins(l *rootList, home string) []string {
 			string(install.Enabled) != "false" && settings.note(key) == "", func() Fetched { return install.fetched(l.Place, home) })
 	}
 	for _, key := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
-		if name, marketplace := splitKey(key); settings.note(key) == "" {
-			add(key, listedPlugin(settings.folder(marketplace), name, copilotCatalogues...), true, func() Fetched {
-				f, _ := copilotMarket(l.Place, home, marketplace).fetched(name)
-				return f
-			})
-		}
+		name, marketplace := splitKey(key)
+		add(key, listedPlugin(settings.folder(marketplace), name, copilotCatalogues...), settings.note(key) == "", func() Fetched {
+			f, _ := copilotMarket(l.Place, home, marketplace).fetched(name)
+			return f
+		})
 	}
 	return settings.SkillDirectories
 }
@@ -171,9 +179,15 @@ func copilotNames(root *Root, e *entry) naming {
 	if root.commands {
 		n := naming{id: cmp.Or(root.prefix, strings.TrimSuffix(e.folderName(), ".md")), loads: e.depth() <= 1}
 		if name := manifest.ReadHeader(e.real).Name; name != "" && name != n.id {
-			n.altIDs = []string{name}
+			n.id, n.altIDs = name, []string{n.id}
 		}
 		return n
 	}
-	return byName(e, !e.hidden() && !e.belowSkill, true)
+	n := byName(e, !e.hidden() && !e.belowSkill, true)
+	n.rejected = func() bool {
+		fields := manifest.ReadFields(filepath.Join(e.real, e.markdown))
+		_, hintIsList := fields.Extra["argument-hint"].([]any)
+		return hintIsList || utf8.RuneCountInString(strings.TrimSpace(fields.Description)) > 1024
+	}
+	return n
 }

@@ -34,6 +34,12 @@ func (s *Survey) Skills() []*Skill {
 	return s.machine.withPlugins(sorted(slices.AppendSeq(placeholders, maps.Values(s.skills))))
 }
 
+// Subjects is Skills with the plugins, and with the project's settings files that call for a decision.
+func (s *Survey) Subjects() []*Skill {
+	m := s.machine
+	return sorted(slices.Concat(s.Skills(), m.subjects(m.allPlugins(), func(*Plugin) bool { return true }), m.settingsSubjects()))
+}
+
 // SurveyedRoots lists the roots that a Survey would cover, missing ones included, without walking them.
 // Each error names a place that may hide more.
 func (m *Machine) SurveyedRoots() (roots []*Root, unsearched []error) {
@@ -68,13 +74,19 @@ func (m *Machine) Below(paths []string, allowEmpty bool) (skills []*Skill, notic
 				skills = append(skills, skill)
 			}
 		}
+		skills = append(skills[:before:before], m.withPluginsBelow(resolved, m.withPlugins(skills[before:]))...)
+		for _, file := range m.settingsSubjects() {
+			if workdir.Within(file.Path, resolved) {
+				skills = append(skills, file)
+			}
+		}
 		if len(skills) == before && allowEmpty {
 			notices = append(notices, "no skill is at or below "+path)
 		} else if len(skills) == before {
 			return nil, nil, fmt.Errorf("%w at or below %s; a skill is a folder with a SKILL.md or a skill.py", ErrNotFound, path)
 		}
 	}
-	return m.withPlugins(sorted(skills)), notices, nil
+	return sorted(skills), notices, nil
 }
 
 // at returns the skill that a path names: its folder, the file that marks it, or a command file.
@@ -90,7 +102,10 @@ func (s *Survey) at(path string) []*Skill {
 	if e := probe(path, ""); e != nil {
 		return []*Skill{s.skillAt(e, nil)}
 	}
-	return nil
+	if isFile(path) {
+		return slices.DeleteFunc(s.machine.settingsSubjects(), func(file *Skill) bool { return file.Path != workdir.Real(path) })
+	}
+	return s.machine.pluginsAt(workdir.Real(path))
 }
 
 // SkillAt returns the real path of a folder that has a skill's marks, or else "". It opens nothing.
@@ -145,7 +160,7 @@ func (m *Machine) AsInstalled(source, destination string) (*Skill, error) {
 // Resolve returns each skill that could load for text, an id or a path.
 func (m *Machine) Resolve(text string) ([]*Skill, error) {
 	if IsPath(text) {
-		if skills := m.atPath(text); skills != nil {
+		if skills := m.atPath(text); len(skills) > 0 {
 			return skills, nil
 		}
 	}
@@ -219,6 +234,10 @@ func (m *Machine) lookUp(text string, loading bool) ([]*Skill, error) {
 	}
 	if len(skills) == 0 && m.only.Name == "" {
 		skills = s.matching(text, true)
+	}
+	if !loading && (len(skills) == 0 || strings.Contains(text, "@")) {
+		plugins, _ := m.ResolvePlugin(text)
+		skills = append(skills, plugins...)
 	}
 	if len(skills) == 0 {
 		return nil, fmt.Errorf("%w for %q", ErrNotFound, text)

@@ -33,6 +33,8 @@ type Harness struct {
 	// projectRecords name the projects that it has worked in.
 	projectRecords []projectRecord
 
+	pluginKeys pluginKeys
+
 	roots func(*rootList)
 	// moreRoots adds those that only a look into the other roots reveals.
 	moreRoots  func(*rootList)

@@ -18,8 +18,11 @@ type Plugin struct {
 	// Path is its folder, with links resolved.
 	Path    string
 	Enabled bool
+	// AmongSkills is true for one that lies in a root of skills, as a skill would.
+	AmongSkills bool
 
 	fetched func() Fetched
+	in      *installed
 }
 
 // Fetched reads the harness's records on first use. It is safe for concurrent use.
@@ -37,6 +40,11 @@ type installed struct {
 	inPlace bool
 	// standsIn is true for a copy that the harness passes over for the original in a local marketplace.
 	standsIn bool
+	// checkout is true for a plugin that was named by its path, and that no harness has installed.
+	checkout bool
+	// entry is what its marketplace's catalogue says of it.
+	entry object
+	roots []*Root
 	// declared are the paths of skills that its manifest or its marketplace names, relative to the folder.
 	declared []string
 	real     func() string
@@ -46,10 +54,10 @@ type installed struct {
 // install notes a plugin. describe and fetched are called only for one whose skill is judged.
 func (l *rootList) install(p plugin, describe func() Plugin, fetched func() Fetched) *installed {
 	folder, where := l.Abs(p.folder), l.Place
-	in := &installed{harness: l.harness, inPlace: p.inPlace, declared: p.Skills, real: sync.OnceValue(func() string { return workdir.Real(folder) })}
+	in := &installed{harness: l.harness, inPlace: p.inPlace, entry: p.entry, declared: p.Skills, real: sync.OnceValue(func() string { return workdir.Real(folder) })}
 	in.describe = sync.OnceValue(func() *Plugin {
 		described := describe()
-		described.Harness, described.Path = in.harness.Name, in.real()
+		described.Harness, described.Path, described.in = in.harness.Name, in.real(), in
 		described.fetched = sync.OnceValue(func() Fetched {
 			f := fetched()
 			// A project's settings can set the variables that place a harness's folders.
@@ -66,7 +74,9 @@ func (l *rootList) install(p plugin, describe func() Plugin, fetched func() Fetc
 
 // addPluginRoot adds a root in a plugin's folder. One with no link on its way spares resolving that folder.
 func (l *rootList) addPluginRoot(root Root, folder string) {
-	if added := l.add(root); added.Exists && added.Real == added.Path {
+	added := l.add(root)
+	root.plugin.roots = append(root.plugin.roots, added)
+	if added.Exists && added.Real == added.Path {
 		folder = l.Abs(folder)
 		root.plugin.real = func() string { return folder }
 	}
@@ -89,7 +99,9 @@ func (m *Machine) holders(resolved string) (found []*installed) {
 // withPlugins gives each of the skills its plugin.
 func (m *Machine) withPlugins(skills []*Skill) []*Skill {
 	for _, skill := range skills {
-		skill.Plugin = m.pluginOf(skill)
+		if skill.Plugin == nil && skill.Settings == nil {
+			skill.Plugin = m.pluginOf(skill)
+		}
 	}
 	return skills
 }
@@ -97,6 +109,9 @@ func (m *Machine) withPlugins(skills []*Skill) []*Skill {
 func (m *Machine) pluginOf(skill *Skill) *Plugin {
 	holders := m.holders(skill.Path)
 	if len(holders) == 0 {
+		if in := m.folderPluginOf(skill); in != nil {
+			return in.describe()
+		}
 		if skill.root == nil || skill.root.plugin == nil {
 			return nil
 		}
@@ -105,7 +120,8 @@ func (m *Machine) pluginOf(skill *Skill) *Plugin {
 	// Plugins can share a folder, each with some of its skills.
 	fit := func(in *installed) (score int) {
 		declares := slices.ContainsFunc(in.declared, func(path string) bool { return workdir.Within(skill.Path, filepath.Join(in.real(), path)) })
-		for _, holds := range []bool{declares, in.harness == m.only, in.describe().Enabled} {
+		reaches := slices.ContainsFunc(in.roots, func(root *Root) bool { return root.Reached && workdir.Within(skill.Path, root.Real) })
+		for _, holds := range []bool{reaches, declares, in.harness == m.only, in.describe().Enabled} {
 			if score *= 2; holds {
 				score++
 			}

@@ -41,6 +41,10 @@ type Root struct {
 	plugin *installed
 	// commands is true where each Markdown file is a skill.
 	commands bool
+	// workflows is true where each JavaScript file is one instead.
+	workflows bool
+	// spare is true for a plugin's folder of skills that the harness passes over. It is searched only for a name.
+	spare bool
 	// demoted is true for a project root that became external.
 	demoted bool
 	// movable is true for a user's or bundled root that lies where a variable says.
@@ -96,6 +100,7 @@ func (m *Machine) addRoot(root *Root) {
 	}
 	if root.Harness != "" && slices.ContainsFunc(m.Roots, func(known *Root) bool {
 		return known.Harness == root.Harness && known.Real == root.Real && known.prefix == root.prefix && known.commands == root.commands &&
+			known.workflows == root.workflows && (!known.spare || root.spare) && (known.Reached || !root.Reached || root.plugin == nil) &&
 			(known.Tier != facts.TierExternal || !isProvided(root))
 	}) {
 		return

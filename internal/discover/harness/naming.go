@@ -12,6 +12,8 @@ type naming struct {
 	loads  bool
 	// mayLoad is true where only the frontmatter speaks against loading, which a harness may read otherwise.
 	mayLoad bool
+	// rejected, if set, tells whether the harness refuses the frontmatter. That takes a whole parse, so a lookup asks only of a winner.
+	rejected func() bool
 }
 
 // byName names a skill by its frontmatter, or else its folder. The harness must look there, and accept the frontmatter.

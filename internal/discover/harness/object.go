@@ -38,3 +38,10 @@ func (o object) objects(key string) (many []object) {
 	_ = json.Unmarshal(o[key], &many)
 	return many
 }
+
+// asObject turns a decoded table into an object.
+func asObject(value any) (o object) {
+	encoded, _ := json.Marshal(value)
+	_ = json.Unmarshal(encoded, &o)
+	return o
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // plugin is a folder in the layout that several harnesses share, with what its manifest adds.
@@ -19,6 +20,12 @@ type plugin struct {
 	Name, Version            string
 	Skills, Commands, Agents []string
 	named                    []namedCommand
+	// entry is what its marketplace's catalogue says of it.
+	entry object
+	// onlyDeclared is true if Skills, unless empty, takes the place of the usual folder.
+	onlyDeclared bool
+	// spare are paths of skills that it declares where this harness does not look.
+	spare []string
 }
 
 // namedCommand is a command that a manifest names itself. Its text is in source, or else in that manifest.
@@ -48,6 +55,13 @@ func (p plugin) with(declared object, file string) plugin {
 	return p
 }
 
+// listedAs adds a catalogue's entry. One for the marketplace's own folder, which plugins can share, names all its skills.
+func (p plugin) listedAs(entry object, source, file string) plugin {
+	p = p.with(entry, file)
+	p.entry, p.onlyDeclared = entry, source != "" && filepath.Clean(source) == "."
+	return p
+}
+
 // at places the plugin in a folder, and adds what the first of the manifests there says.
 func (p plugin) at(folder string, manifests ...string) plugin {
 	p.folder = folder
@@ -60,7 +74,7 @@ func (p plugin) at(folder string, manifests ...string) plugin {
 	return p
 }
 
-// paths lists the usual folder and the declared ones. Harnesses differ on whether those add to it or replace it.
+// paths lists the usual folder and the declared ones.
 func (p plugin) paths(usual string, declared []string) (paths []string) {
 	for _, path := range append([]string{usual}, declared...) {
 		if filepath.IsLocal(filepath.FromSlash(path)) {
@@ -73,7 +87,10 @@ func (p plugin) paths(usual string, declared []string) (paths []string) {
 // addPlugin adds a plugin's skills, and its commands if the harness loads those, as roots like the one given.
 func (l *rootList) addPlugin(p plugin, root Root, commands bool) {
 	root.Tier = facts.TierExternal
-	skills := p.paths("skills", p.Skills)
+	skills, spare := p.paths("skills", p.Skills), p.paths("", p.spare)
+	if p.onlyDeclared && len(skills) > 1 {
+		skills, spare = skills[1:], append(spare, skills[0])
+	}
 	if isFile(filepath.Join(p.folder, "SKILL.md")) {
 		skills = append(skills, p.folder)
 	}
@@ -81,6 +98,13 @@ func (l *rootList) addPlugin(p plugin, root Root, commands bool) {
 		// Most plugins lack one folder or the other, and listing those would only hide the rest.
 		if isThere(root.Path) {
 			l.addPluginRoot(root, p.folder)
+		}
+	}
+	for _, path := range spare {
+		if isThere(path) && !slices.Contains(skills, path) {
+			passed := root
+			passed.Path, passed.spare, passed.Note = path, true, "the plugin names other skills"
+			l.addPluginRoot(passed, p.folder)
 		}
 	}
 	if commands {
@@ -123,12 +147,23 @@ func (s pluginSettings) folder(marketplace string) string {
 	return ""
 }
 
+// overlay lets the project's settings for Claude Code say which plugins are on.
+func (s *pluginSettings) overlay(where workdir.Place) {
+	for _, file := range []string{"settings.json", "settings.local.json"} {
+		readQuietly(filepath.Join(cmp.Or(where.Project, where.Dir), ".claude", file), &struct{ EnabledPlugins *map[string]any }{&s.EnabledPlugins})
+	}
+}
+
 // note marks the roots of a disabled plugin as not reached. They are still audited, and judged if a harness asks.
 func (s pluginSettings) note(key string) string {
-	if s.EnabledPlugins[key] == false {
-		return "the plugin is disabled"
+	return disabledNote(s.EnabledPlugins[key] != false)
+}
+
+func disabledNote(enabled bool) string {
+	if enabled {
+		return ""
 	}
-	return ""
+	return "the plugin is disabled"
 }
 
 // listedPlugin finds a plugin in the catalogue of a local marketplace. Its folder is empty if it is not there.
@@ -140,7 +175,7 @@ func listedPlugin(marketplace, name string, catalogues ...string) plugin {
 		}
 		for _, listed := range catalogue.objects("plugins") {
 			if source := listed.text("source"); listed.text("name") == name && source != "" {
-				return plugin{folder: filepath.Join(marketplace, source), inPlace: true}.with(listed, file)
+				return plugin{folder: filepath.Join(marketplace, source), inPlace: true}.listedAs(listed, source, file)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
 )
 
@@ -24,6 +25,9 @@ type Skill struct {
 	Plugin *Plugin
 	// Pack is the real folder that the skill is being installed from, if it is.
 	Pack string
+	// Contents is set if this is the plugin itself, and Settings if it is a project's settings file.
+	Contents *Contents
+	Settings []facts.Setting
 	// Single is true for a skill that is one file.
 	Single bool
 	// Hides and HiddenBy list the skills with the same id, whatever their content.
@@ -34,6 +38,8 @@ type Skill struct {
 
 	// root is the one that Root describes.
 	root *Root
+	// ways holds, by root, the way to a skill that a link leads to.
+	ways map[string]string
 }
 
 // Rival is another skill that one harness knows by the same id.
@@ -76,23 +82,23 @@ func (m *Machine) inScope(root *Root) bool {
 // search walks each distinct root once, and lets every harness that reads it name what is there.
 func (s *Survey) search(roots []*Root) {
 	type key struct {
-		real     string
-		commands bool
+		real                string
+		commands, workflows bool
 	}
-	roots = slices.DeleteFunc(slices.Clone(roots), func(root *Root) bool { return !root.Exists || !s.machine.inScope(root) })
+	roots = slices.DeleteFunc(slices.Clone(roots), func(root *Root) bool { return !root.Exists || !s.machine.inScope(root) || root.spare && !s.lookup })
 	walkers := map[key]*walker{}
 	for _, root := range roots {
-		w := cmp.Or(walkers[key{root.Real, root.commands}], &walker{commands: root.commands})
+		w := cmp.Or(walkers[key{root.Real, root.commands, root.workflows}], &walker{commands: root.commands, workflows: root.workflows})
 		w.leavesSkills = w.leavesSkills || s.lookup && root.Harness != "" && s.machine.only.followsSkillLinks
 		w.headers = w.headers || !root.harness.Python && root.Harness != ""
-		walkers[key{root.Real, root.commands}] = w
+		walkers[key{root.Real, root.commands, root.workflows}] = w
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(walkers), func(a, b key) int { return strings.Compare(a.real, b.real) }) {
 		walkers[k].walk(k.real)
 		s.Notices = append(s.Notices, walkers[k].notices...)
 	}
 	for _, root := range roots {
-		for _, e := range walkers[key{root.Real, root.commands}].entries {
+		for _, e := range walkers[key{root.Real, root.commands, root.workflows}].entries {
 			s.offer(root, e)
 		}
 	}
@@ -114,9 +120,18 @@ func (s *Survey) skillAt(e *entry, via *Root) *Skill {
 
 func (s *Survey) offer(root *Root, e *entry) {
 	c := &claim{root: root, entry: e, skill: s.skillAt(e, root)}
+	if !workdir.Within(e.real, root.Real) {
+		if c.skill.ways == nil {
+			c.skill.ways = map[string]string{}
+		}
+		c.skill.ways[root.Real] = e.rel
+	}
 	h := root.harness
 	if h.Name != "" && (e.problem != nil || h.Python && e.python || !h.Python && (e.markdown != "" || e.single)) {
 		c.harness, c.naming = h, h.names(root, e)
+		if c.loads && !s.lookup && c.rejected != nil {
+			c.loads = !c.rejected()
+		}
 		// A folder that cannot be listed may still be entered.
 		c.loads = (c.loads || e.problem != nil) && root.Reached
 	} else {
@@ -170,7 +185,7 @@ func (m *Machine) isPlanted(root *Root) bool {
 
 func (c *claim) loseTo(winner *claim, doubtful bool) {
 	c.beaten = true
-	c.surelyBeaten = c.surelyBeaten || !doubtful && winner.entry.problem == nil &&
+	c.surelyBeaten = c.surelyBeaten || !doubtful && winner.entry.problem == nil && (winner.rejected == nil || !winner.rejected()) &&
 		(!c.harness.byHeader || manifest.IsSound(filepath.Join(winner.entry.real, winner.entry.markdown)))
 	if rival := (Rival{c.harness.Name, c.id, c.skill}); !slices.Contains(winner.skill.Hides, rival) {
 		winner.skill.Hides = append(winner.skill.Hides, rival)
@@ -180,6 +195,9 @@ func (c *claim) loseTo(winner *claim, doubtful bool) {
 
 func (c *claim) describe() {
 	skill := c.skill
+	if c.root.spare && skill.ID != "" {
+		return
+	}
 	skill.ID = cmp.Or(skill.ID, c.id)
 	skill.Aliases = append(append(append(skill.Aliases, c.id), c.aliases...), c.altIDs...)
 	if c.harness == nil {
@@ -226,7 +244,9 @@ func probePython(root, id string) *entry {
 
 func sorted(skills []*Skill) []*Skill {
 	slices.SortFunc(skills, func(a, b *Skill) int { return cmp.Or(strings.Compare(a.ID, b.ID), strings.Compare(a.Path, b.Path)) })
-	return slices.Compact(skills)
+	return slices.CompactFunc(skills, func(a, b *Skill) bool {
+		return a == b || a.ID == b.ID && a.Path == b.Path && (a.Contents != nil && b.Contents != nil || a.Settings != nil && b.Settings != nil)
+	})
 }
 
 func relative(path, dir string) string {

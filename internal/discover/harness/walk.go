@@ -110,6 +110,8 @@ func probe(folder, rel string) *entry {
 // walker finds all that the most lenient harness could load below one folder.
 type walker struct {
 	commands bool
+	// workflows has JavaScript files taken in place of Markdown.
+	workflows bool
 	// headers has frontmatter read during the walk, while that is parallel.
 	headers bool
 	// leavesSkills has links followed out of skills too, unless they lead to somewhere below top.
@@ -206,7 +208,7 @@ func (w *walker) child(at step, name safefs.Entry) {
 	}
 	switch {
 	case !kind.IsDir():
-		if w.commands && strings.HasSuffix(name.Name, ".md") && !isLeftover(at.real) {
+		if w.commands && strings.HasSuffix(name.Name, singleSuffix(w.workflows)) && !isLeftover(at.real) {
 			w.found(&entry{rel: at.rel, real: at.real, single: true})
 		}
 	case name.Name == ".git":
@@ -266,3 +268,11 @@ func isThere(path string) bool {
 
 // markerNames are the files of which one makes a folder a skill.
 var markerNames = []string{"SKILL.md", "skill.md", "Skill.md", "SKILL.MD", "skill.py"}
+
+// singleSuffix ends the name of a skill that is one file.
+func singleSuffix(workflows bool) string {
+	if workflows {
+		return ".js"
+	}
+	return ".md"
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 )
 
@@ -37,6 +38,11 @@ func ReadHeader(path string) Header {
 func IsSound(path string) bool {
 	_, sound := fullHeader(readManifestHead(path))
 	return sound
+}
+
+// ReadFields parses the whole frontmatter of a SKILL.md.
+func ReadFields(path string) facts.Manifest {
+	return Parse("", AgentSkills, readManifestHead(path)).Manifest
 }
 
 func readManifestHead(path string) []byte {

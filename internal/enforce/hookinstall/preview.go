@@ -50,7 +50,7 @@ func (t Target) Preview(ctx context.Context, gate *policy.Gate) (*Preview, error
 	r := &Preview{Subjects: skills, Notices: notices}
 	for _, skill := range skills {
 		reach := slices.IndexFunc(skill.Harnesses, func(h facts.Harness) bool { return h.Name == t.Harness.Name && h.Active })
-		if reach < 0 && !skill.Unsearched() {
+		if reach < 0 && !skill.Unsearched() || skill.IsPlugin() {
 			continue
 		}
 		answer, err := gate.Decide(ctx, decision.Input{Skill: skill, Request: decision.Request{Action: decision.ActionLoad}})

@@ -128,6 +128,12 @@ func asSeenBy(policy *engine.Engine, skill *facts.Skill) *facts.Skill {
 	}
 	seen := *skill
 	seen.Pins = slices.DeleteFunc(slices.Clone(skill.Pins), func(pin facts.Pin) bool { return pin.Source == "approval" })
+	for _, others := range []*[]facts.Credentials{&seen.Plugin.CoveredBy, &seen.Plugin.Holds} {
+		*others = slices.Clone(*others)
+		for i := range *others {
+			(*others)[i].Pins = []facts.Pin{}
+		}
+	}
 	return &seen
 }
 

@@ -63,6 +63,9 @@ func Select(approvals []lock.Approval, names []string) []lock.Approval {
 		if pack.IsSkill(name) {
 			names = append(slices.Clip(names), pack.Read(name, nil).Digest())
 		}
+		if pack.IsPlugin(name) {
+			names = append(slices.Clip(names), pack.ReadPlugin(name, nil).Digest())
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(approvals), func(approval lock.Approval) bool {
 		copied, _ := approval.OfCopy()

@@ -67,7 +67,7 @@ func NewDiff(skill *facts.Skill, approvals []lock.Approval, store Store) (*Diff,
 	if !diff.Kept {
 		return diff, nil
 	}
-	return diff, diff.patch(approval, store, skill.Symlinks)
+	return diff, diff.patch(approval, store, skill)
 }
 
 // Changed narrows the skills that one id stands for to those that are not as recorded, if there are any.
@@ -94,11 +94,15 @@ func baseline(all []facts.Pin) (facts.Pin, bool) {
 	return facts.Pin{}, false
 }
 
-func (d *Diff) patch(approval *lock.Approval, store Store, links []lock.Link) error {
+func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) error {
 	changes := d.Since.Changes
 	paths := slices.Sorted(slices.Values(slices.Concat(changes.Added, changes.Changed, changes.Removed)))
 	texts := map[string]string{}
-	listing := lock.ReadWithin(d.Path, func() lock.Reach { return lock.ReachOf(links) }, func(file lock.File, content []byte) {
+	read := lock.ReadWithin
+	if skill.Plugin.Path == skill.Path {
+		read = pack.ReadPluginWithin
+	}
+	listing := read(d.Path, func() lock.Reach { return lock.ReachOf(skill.Symlinks) }, func(file lock.File, content []byte) {
 		if _, wanted := slices.BinarySearch(paths, file.Path); !wanted {
 			return
 		}

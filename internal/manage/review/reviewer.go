@@ -89,3 +89,25 @@ func (r *Reviewer) Approve(ctx context.Context, subjects []Subject) ([]lock.Appr
 	}
 	return approvals, nil
 }
+
+// ShareApprovals carries what Assume added over to the facts that plugins and their skills have of each other.
+func ShareApprovals(subjects []Subject) {
+	approved := map[string][]facts.Pin{}
+	for _, subject := range subjects {
+		approved[subject.Skill.Digest] = subject.Skill.Pins
+	}
+	for _, subject := range subjects {
+		plugin := subject.Skill.Plugin
+		lists := [][]facts.Credentials{plugin.CoveredBy, plugin.Holds}
+		if plugin.Document != nil {
+			lists = append(lists, plugin.Document.Plugin.Holds)
+		}
+		for _, others := range lists {
+			for i, other := range others {
+				if pins, ok := approved[other.Digest]; ok {
+					others[i].Pins = pins
+				}
+			}
+		}
+	}
+}

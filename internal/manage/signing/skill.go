@@ -15,6 +15,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -62,8 +63,8 @@ func read(dir string, secrets []string) (*Skill, error) {
 	} else if !info.IsDir() {
 		return nil, errors.New("it is not a folder; name the skill's folder")
 	}
-	if !holdsSkill(abs) {
-		return nil, errors.New("it holds neither SKILL.md nor skill.py; name each skill's own folder")
+	if !holdsSkill(abs) && !pack.IsPlugin(abs) {
+		return nil, errors.New("it holds neither SKILL.md nor skill.py; name each skill's own folder, or a plugin's")
 	}
 	for _, secret := range secrets {
 		if path, err := filepath.Abs(secret); err == nil && secret != "" && workdir.Within(workdir.Real(path), workdir.Real(abs)) {
@@ -77,7 +78,11 @@ func read(dir string, secrets []string) (*Skill, error) {
 	atomicfile.Sweep(abs)
 	s := &Skill{dir: abs}
 	var old []byte
-	s.listing = lock.Read(abs, func(file lock.File, content []byte) {
+	read := lock.Read
+	if pack.IsPlugin(abs) {
+		read = pack.ReadPlugin
+	}
+	s.listing = read(abs, func(file lock.File, content []byte) {
 		if file.Path == attest.SignatureFile {
 			old = bytes.Clone(content)
 		}

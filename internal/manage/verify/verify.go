@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/attest"
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
@@ -98,6 +99,29 @@ func Folders(records *pins.Records, dirs []string, newer []pack.Skill) *Report {
 	slices.Sort(report.Errors)
 	report.Errors = slices.Compact(report.Errors)
 	return report
+}
+
+// AddPlugin adds a plugin, which is compared with its signature or else with its approval, as no installer of plugins keeps a digest.
+func (r *Report) AddPlugin(plugin *facts.Skill) {
+	result := Result{ID: plugin.ID, Path: plugin.Path, Digest: plugin.Digest, Changes: lock.Compare(nil, nil)}
+	var deciding facts.Pin
+	for _, pin := range plugin.Pins {
+		result.Approved = result.Approved || pin.Source == pins.SourceApproval && pin.Status == pins.Match
+		if weight(pin) > weight(deciding) {
+			deciding = pin
+		}
+	}
+	for _, signature := range plugin.Signatures {
+		deciding = facts.Pin{Source: "signature", File: filepath.Join(plugin.Path, signature.File), Status: pins.Match, Detail: signature.Reason, Changes: lock.Compare(nil, nil)}
+		if len(signature.Modified)+len(signature.Missing)+len(signature.Extra) > 0 || signature.Status == attest.Invalid {
+			deciding.Status, deciding.Changes = pins.Mismatch, lock.Changes{Added: signature.Extra, Changed: signature.Modified, Removed: signature.Missing}
+		} else if signature.Status != attest.Verified {
+			deciding.Status = pins.Unverifiable
+		}
+	}
+	result.take(deciding)
+	r.Results = append(r.Results, result)
+	slices.SortStableFunc(r.Results, func(a, b Result) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // examine completes a result that names a skill, and perhaps the record that expects it.

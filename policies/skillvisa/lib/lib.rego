@@ -5,14 +5,16 @@ package skillvisa.lib
 strict if data.config.profile == "strict"
 
 # A skill is reviewed when it is bundled or managed, approved at its present digest,
-# signed by a trusted signer, or published by a trusted source.
-reviewed if input.skill.tier in {"bundled", "managed"}
+# signed by a trusted signer, or published by a trusted source. plugin.rego adds the ways that plugins give.
+reviewed if _reviewed_itself
 
-reviewed if count(approved_ids) > 0
+_reviewed_itself if input.skill.tier in {"bundled", "managed"}
 
-reviewed if count(trusted_signers) > 0
+_reviewed_itself if count(approved_ids) > 0
 
-reviewed if {
+_reviewed_itself if count(trusted_signers) > 0
+
+_reviewed_itself if {
 	some entry in data.config.trusted_sources
 	published_by(entry)
 }
@@ -26,7 +28,9 @@ approved_ids contains pin.id if {
 }
 
 # The signers who vouch for every file of this skill, and are trusted for its id.
-trusted_signers contains name if {
+trusted_signers contains name if some name in _own_signers
+
+_own_signers contains name if {
 	count(uncovered) == 0
 
 	some signature in input.skill.signatures
@@ -96,7 +100,7 @@ waivers(rule) := [waiver |
 	some waiver in data.config.waivers
 	waiver.rule == rule
 	waiver.expires >= today
-	binds(waiver)
+	_waives(waiver)
 ]
 
 today := time.format([time.parse_rfc3339_ns(input.request.time), "UTC", "2006-01-02"])

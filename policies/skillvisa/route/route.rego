@@ -12,6 +12,9 @@ asked := {id |
 	_concerns(rule.actions)
 } if {
 	subject == "skill"
+	not _about_settings
+} else := {"integrity.incomplete", "provenance.revoked", "provenance.settings"} & object.keys(data.config.rules) if {
+	subject == "skill"
 } else := {id |
 	some id, rule in data.config.rules
 	rule.group == "command"
@@ -25,6 +28,8 @@ asked := {id |
 } else := {"integrity.incomplete"} if {
 	subject == "unsearched"
 }
+
+_about_settings if input.skill.manifest.format == "settings"
 
 _concerns([])
 

@@ -9,7 +9,11 @@
 #   settings: [allowed_licenses]
 package rules.limits.license
 
+import data.skillvisa.lib
+
 deny contains {"msg": $"{_claim}, and allowed_licenses in the {limit.layer} layer lists others", "file": file} if {
+	not lib.only_skills
+
 	some limit in data.config.limits
 	names := limit.allowed_licenses
 	not _satisfied({lower(name) | some name in names})

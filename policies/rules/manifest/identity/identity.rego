@@ -12,6 +12,7 @@ warn contains {"msg": $"names the skill {name}, but its folder is {folder}", "fi
 	name := input.skill.manifest.name
 	name != ""
 	not input.skill.manifest.format in {"command", "plugin"}
+	input.skill.path != object.get(input.skill, ["plugin", "path"], "")
 
 	path := replace(input.skill.path, `\`, "/")
 	not endswith(path, $"/{name}")

@@ -2,7 +2,8 @@
 # title: The skill is revoked
 # description: >-
 #   Its digest, content digest, id, plugin, signer or source is listed under revoked. Any record of a source counts,
-#   even a claim, and whether or not the skill has changed. Nothing lifts this rule.
+#   even a claim, and whether or not the skill has changed. A plugin is revoked with anything that it holds, and so are
+#   a project's settings with a plugin or marketplace that they name. Nothing lifts this rule.
 # custom:
 #   remedy: Remove the skill, and ask whoever revoked it for a replacement.
 #   controls: [AST01, AST02, SR-11, SI-7, CM-7(5), PW.4.4]
@@ -14,18 +15,38 @@ import data.skillvisa.lib
 
 deny contains $"{what} is revoked{_why(match)}" if some [match, what] in _matched
 
-_matched contains [digest, digest] if {
+deny contains $"it holds {held.id}, and {what} is revoked{_why(match)}" if {
+	some held in input.skill.plugin.holds
+	found := _own with input.skill as held
+	some [match, what] in found
+}
+
+deny contains $"its plugin {input.skill.plugin.id} is denied: {denial.message}" if {
+	count(_matched) == 0
+	some denial in input.skill.plugin.denials
+	denial.rule == "provenance.revoked"
+}
+
+_matched contains pair if some pair in _own
+
+_matched contains [match, $"{what}, of its plugin {plugin.id},"] if {
+	some plugin in input.skill.plugin.covered_by
+	found := _own with input.skill as plugin
+	some [match, what] in (found - _own)
+}
+
+_own contains [digest, digest] if {
 	some digest in {input.skill.digest, input.skill.content_digest}
 	digest in data.config.revoked
 }
 
-_matched contains [$"signer:{name}", $"its signer {name}"] if {
+_own contains [$"signer:{name}", $"its signer {name}"] if {
 	some signature in input.skill.signatures
 	some name in signature.signers
 	$"signer:{name}" in data.config.revoked
 }
 
-_matched contains [$"skill:{pattern}", $"the id {pattern}"] if {
+_own contains [$"skill:{pattern}", $"the id {pattern}"] if {
 	some pattern in _patterns("skill:")
 	lib.restricts(pattern)
 }
@@ -52,6 +73,20 @@ _unblanked(source, wanted) := concat("/", [_element(element, wanted, i) | some i
 _element(element, wanted, i) := wanted[i] if {
 	contains(element, "***")
 } else := element
+
+_matched contains [$"source:{pattern}", $"the source {setting.source}"] if {
+	some pattern in _patterns("source:")
+	some setting in input.skill.settings
+	lib.matches_source(lower(pattern), lower(setting.source))
+}
+
+_matched contains [$"plugin:{pattern}", $"the plugin {setting.name}"] if {
+	some pattern in _patterns("plugin:")
+	some setting in input.skill.settings
+	setting.kind == "plugin"
+	some name in {setting.name, split(setting.name, "@")[0]}
+	lib.matches(lower(pattern), lower(name))
+}
 
 _patterns(kind) := {trim_prefix(match, kind) | some match in data.config.revoked; startswith(match, kind)}
 

@@ -54,3 +54,26 @@ test_a_blanked_element_may_be_the_revoked_one if {
 	count(_denials(blanked, "source:github.com/evil/kit")) == 1
 	_denials(blanked, "source:github.com/other/kit") == set()
 }
+
+_revoked(subject, match) := found if {
+	found := rule.deny with input as subject with data.config as {"revoked": [match]}
+}
+
+test_a_plugin_is_revoked_with_what_it_holds if {
+	_revoked(fixture.plugin({}), "skill:lint") == {"it holds lint, and the id lint is revoked"}
+	_revoked(fixture.plugin({}), "skill:other") == set()
+}
+
+test_a_skill_is_revoked_with_its_plugin if {
+	count(_revoked(fixture.in_plugin({}), fixture.plugin_digest)) == 1
+	denied := fixture.in_plugin({"denials": [{"rule": "provenance.revoked", "message": "why"}]})
+	_revoked(denied, "skill:other") == {"its plugin kit@shop is denied: why"}
+	count(_revoked(denied, "skill:lint")) == 1
+}
+
+test_settings_are_revoked_with_what_they_name if {
+	enables := fixture.setting({"kind": "plugin", "name": "kit@shop", "source": "github.com/evil/shop"})
+	_revoked(enables, "plugin:kit") == {"the plugin kit@shop is revoked"}
+	_revoked(enables, "source:github.com/evil/*") == {"the source github.com/evil/shop is revoked"}
+	_revoked(enables, "plugin:other") == set()
+}

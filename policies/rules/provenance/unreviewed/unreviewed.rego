@@ -30,16 +30,20 @@ _finding := {"msg": $"changed since {pin.by} approved it", "remedy": remedy} if 
 	stale := [pin | some pin in input.skill.pins; pin.source == "approval"]
 	pin := stale[0]
 	remedy := $"See what changed with: skillvisa diff {lib.shell_word(input.skill.path)} and then approve it again."
-} else := {"msg": $"nobody has reviewed this {input.skill.tier} skill{_origin}{_unpublished}", "remedy": $"{_approve}{_or_trust}"}
+} else := {"msg": $"nobody has reviewed this {input.skill.tier} {_what}{_unpublished}", "remedy": $"{_approve}{_or_trust}"}
 
-default _origin := ", which is in no known root"
-
-_origin := $" from {input.skill.root.source}" if input.skill.root.source != ""
+_what := "plugin" if {
+	lib.is_plugin
+} else := $"skill from {input.skill.root.source}" if {
+	input.skill.root.source != ""
+} else := "skill, which is in no known root"
 
 _approve := $"Ask whoever keeps your organisation's policy to review it{lib.contact}" if {
 	data.config.locked
 } else := "Read it, then install it again with --approve --reason TEXT" if {
 	input.request.action == "install"
+} else := $"Read its plugin, then run: skillvisa approve {lib.shell_word(input.skill.plugin.path)} --reason TEXT" if {
+	input.skill.plugin.covered_by != []
 } else := $"Read it, then run: skillvisa approve {lib.shell_word(input.skill.path)} --reason TEXT"
 
 default _unpublished := ""

@@ -66,3 +66,11 @@ test_it_says_why_a_trusted_source_is_not_enough if {
 	found := _finding({"published": "no", "reason": "it differs"}, {"trusted_sources": [{"source": "github.com/acme/*"}]})
 	endswith(found.msg, "its source github.com/acme/app is trusted, but it differs")
 }
+
+test_a_plugin_is_what_there_is_to_review if {
+	some own in rule.deny with input as fixture.plugin({}) with data.config as {}
+	own.msg == "nobody has reviewed this external plugin"
+
+	some held in rule.deny with input as fixture.in_plugin({}) with data.config as {"profile": "strict"}
+	contains(held.remedy, "skillvisa approve /kit ")
+}

@@ -1,0 +1,57 @@
+package skillvisa.lib
+
+is_plugin if input.skill.manifest.format == "plugin"
+
+# Reviewing a plugin reviews all that it holds.
+reviewed if {
+	some plugin in input.skill.plugin.covered_by
+	_reviewed_itself with input.skill as plugin
+}
+
+# A plugin of nothing but reviewed skills and inert files needs no review of its own.
+reviewed if {
+	only_skills
+	every held in input.skill.plugin.holds {
+		_reviewed_itself with input.skill as held
+	}
+}
+
+only_skills if {
+	is_plugin
+	input.skill.plugin.holds != []
+	input.skill.plugin.loose == []
+	every component in input.skill.plugin.components {
+		component.kind in {"skill", "command"}
+	}
+}
+
+trusted_signers contains name if {
+	some plugin in input.skill.plugin.covered_by
+	names := _own_signers with input.skill as plugin
+	some name in names
+}
+
+trusted_signers contains name if {
+	only_skills
+	some name in intersection({names |
+		some held in input.skill.plugin.holds
+		names := _own_signers with input.skill as held
+	})
+}
+
+_waives(waiver) if binds(waiver)
+
+# A plugin's waiver is for its skills too.
+_waives(waiver) if {
+	some plugin in input.skill.plugin.covered_by
+	binds(waiver) with input.skill as object.union(plugin, {"path": input.skill.plugin.path})
+}
+
+# Whether this is a plugin that the user has switched off, or a skill that no harness loads for that reason.
+switched_off if {
+	input.skill.plugin.id != ""
+	not input.skill.plugin.enabled
+	every harness in input.skill.harnesses {
+		not harness.active
+	}
+}
