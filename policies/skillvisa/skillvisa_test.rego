@@ -154,3 +154,10 @@ test_a_plugin_that_is_switched_off_fails_no_audit if {
 	not skillvisa.decision.allow with input as off
 	not skillvisa.decision.allow with input as object.union(fixture.plugin({"components": []}), {"request": {"action": "audit"}})
 }
+
+test_a_warning_does_not_keep_the_user_from_being_asked if {
+	answer := skillvisa.decision with input as fixture.clean
+		with data.rules as {"acme": {"a": {"warn": {"mind"}}, "x": {"deny": {"no"}}}}
+		with data.config.rules as {"acme.a": object.union(_rule, {"name": "a"}), "acme.x": object.union(_rule, {"ask": true})}
+	answer.ask
+}

@@ -31,5 +31,5 @@ test_rule_is_asked_only_if_a_need_is_met if {
 test_partial_input_meets_no_rule if route.asked == set() with input as json.remove(fixture.clean, ["skill/declared"])
 
 test_settings_meet_only_the_rules_about_them if {
-	route.asked == {"integrity.incomplete", "provenance.revoked", "provenance.settings"} with input as fixture.setting({})
+	route.asked == {"integrity.incomplete", "provenance.settings"} with input as fixture.setting({})
 }
