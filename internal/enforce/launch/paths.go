@@ -54,7 +54,7 @@ func (p *Prepared) checkWritable(path string, protect []string) error {
 		protect = append(protect, filepath.Join(where.Dir, name))
 	}
 	for _, protected := range protect {
-		if real := workdir.Real(protected); workdir.Within(real, path) || workdir.Within(path, real) {
+		if resolved := workdir.Real(protected); workdir.Within(resolved, path) || workdir.Within(path, resolved) {
 			return fmt.Errorf("writing %s could change %s, which scripts may not; name another folder or file", path, protected)
 		}
 	}
