@@ -10,9 +10,17 @@ import (
 
 // CheckScript decides on a script that an agent's command starts, and records the decision. confine is true if
 // the command must go through run. available says what this machine can enforce, and is called only if that matters.
-func (g *Gate) CheckScript(
-	ctx context.Context, skill *facts.Skill, script decision.Script, available func() decision.Sandbox,
+func CheckScript(
+	ctx context.Context, options Options, step Step, skill *facts.Skill, script decision.Script, available func() decision.Sandbox,
 ) (confine bool, result *decision.Result, err error) {
+	j, err := openStep(options, step)
+	if err != nil {
+		return false, nil, err
+	}
+	g, err := j.spaces[0].gate()
+	if err != nil {
+		return false, nil, err
+	}
 	input := decision.Input{Skill: skill, Request: g.complete(decision.Request{Action: decision.ActionLoad, Script: &script})}
 	confinement, err := g.engine.Confinement(ctx, &input)
 	if err != nil {
@@ -40,8 +48,8 @@ func (g *Gate) CheckScript(
 	}
 	// Only run knows the level that it reaches: inside a harness's own sandbox that is lower than here.
 	input.Request.Sandbox = decision.Sandbox{}
-	if err := g.log(g.entry(input, answer, cmp.Or(script.File, "a script")+" "+fate)); err != nil {
-		return false, nil, err
+	if !step.DryRun {
+		err = g.log(g.entry(input, answer, cmp.Or(script.File, "a script")+" "+fate))
 	}
-	return confine && answer.Allow, &decision.Result{Skill: skill, Decision: answer}, nil
+	return confine && answer.Allow, &decision.Result{Skill: skill, Decision: answer}, err
 }

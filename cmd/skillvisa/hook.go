@@ -53,6 +53,7 @@ func hookEventCommand(a *app, harness string) *cobra.Command {
 			a.options.Harness = harness
 			h := hook.Hook{
 				Harness: harness, Dir: a.where.Dir, Getenv: os.Getenv, Parent: hook.Parent(harness), StateDir: config.StateFolder(a.where),
+				Confiner: a.confiner(probe),
 				Check: func(ctx context.Context, step policy.Step) ([]*decision.Result, error) {
 					if startErr != nil {
 						return nil, startErr

@@ -45,6 +45,7 @@ var (
 )
 
 var claudeRows = []Row{
+	confinedRow(ClaudeShell, ".claude/skills"),
 	{
 		Name: "skill-tool", Path: "The model calls the `Skill` tool for a skill of the project or the user, by id or alias", Gate: Hook, Note: "`PreToolUse`",
 		Skills: []Skill{{Dir: ".claude/skills/{x}"}, {Dir: "~/.claude/skills/{x}-user"}, {Dir: ".claude/skills/{x}-folder", Name: "{x}-alias"}},

@@ -36,6 +36,7 @@ func CodexShellIn(dir, command string) Call {
 var codexSkills = []Skill{{Dir: ".agents/skills/{x}"}}
 
 var codexRows = []Row{
+	confinedRow(CodexShell, ".agents/skills"),
 	{
 		Name: "mention", Path: "A prompt mentions `$name`", Gate: Hook, Note: "`UserPromptSubmit`",
 		Skills: codexSkills, Prompt: "Use ${x}",

@@ -35,6 +35,7 @@ func CopilotAgent(name string) Call {
 var copilotSkills = []Skill{{Dir: ".github/skills/{x}"}}
 
 var copilotRows = []Row{
+	confinedRow(CopilotShell, ".github/skills"),
 	{
 		Name: "skill-tool", Path: "The model calls the `skill` tool for a skill or a command file", Gate: Hook, Note: "`preToolUse`",
 		Skills: copilotSkills,

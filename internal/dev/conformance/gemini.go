@@ -31,6 +31,7 @@ func GeminiShell(command string) Call { return Call{"run_shell_command", Object{
 var geminiSkills = []Skill{{Dir: ".gemini/skills/{x}"}}
 
 var geminiRows = []Row{
+	confinedRow(GeminiShell, ".gemini/skills"),
 	{
 		Name: "skill-tool", Path: "The model calls `activate_skill` for a skill of the project or the user", Gate: Hook, Note: "`BeforeTool`",
 		Skills: []Skill{{Dir: ".gemini/skills/{x}"}, {Dir: "~/.gemini/skills/{x}-user"}},

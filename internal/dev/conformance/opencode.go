@@ -35,6 +35,7 @@ func OpenCodeShell(command string) Call {
 var opencodeSkills = []Skill{{Dir: ".opencode/skills/{x}"}}
 
 var opencodeRows = []Row{
+	confinedRow(OpenCodeShell, ".opencode/skills"),
 	{
 		Name: "skill-tool", Path: "The model calls the `skill` tool, or runs a skill's script", Gate: NoGate, Note: "There is no hook for OpenCode",
 		Skills: opencodeSkills,

@@ -36,6 +36,8 @@ type Hook struct {
 	Getenv func(string) string
 	// Check is the gate, as policy.CheckStep is.
 	Check func(context.Context, policy.Step) ([]*decision.Result, error)
+	// Confiner is asked only about a command that starts a skill's script.
+	Confiner Confiner
 	// Denied is policy.DeniedNames.
 	Denied func(context.Context, policy.Step) []string
 	// Failed hears of each refusal that the gate did not decide, and so did not log. session and name may be empty.
@@ -60,7 +62,10 @@ type outcome struct {
 	mayAsk bool
 	// hidden names the skills to keep from a session that starts.
 	hidden []string
-	err    error
+	// command, if set, is to run in the place of the one that was given, and rewrite is the reply that says so.
+	command string
+	rewrite hookspec.Object
+	err     error
 }
 
 // Answer reads one event, writes the reply and returns the exit code. It returns when ctx ends or
@@ -128,7 +133,11 @@ func (h Hook) decide(ctx context.Context, spec *hookspec.Hook, stdin io.Reader, 
 	if spec.StartVariable != "" {
 		request.Dirs = append(request.Dirs, h.Getenv(spec.StartVariable))
 	}
-	return h.judge(ctx, spec, request)
+	end := h.judge(ctx, spec, request)
+	if end.command != "" {
+		end.rewrite = spec.Rewrite(event, end.command)
+	}
+	return end
 }
 
 func (h Hook) writeReply(spec *hookspec.Hook, asked hookspec.Request, end outcome, stdout, stderr io.Writer) int {

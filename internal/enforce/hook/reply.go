@@ -23,6 +23,9 @@ func refusal(spec *hookspec.Hook, asked hookspec.Request, end outcome) hookspec.
 	if asked.Moment == hookspec.Prompt {
 		return spec.Refuse(asked.Event, reason+" "+remedy(end.denied))
 	}
+	if denials := Denials(&end.denied.Decision); len(denials) == 1 && denials[0].Rule == "run.confine" {
+		return spec.Refuse(asked.Event, reason+" "+remedies(denials)) // this remedy lifts nothing, and is the agent's to follow
+	}
 	told := tell(spec, reason+" "+remedy(end.denied), true)
 	if told == nil {
 		return spec.Refuse(asked.Event, reason+" Only the user may lift this, and can see how with: "+explanation(end.denied))
@@ -45,6 +48,9 @@ func (h Hook) admission(spec *hookspec.Hook, asked hookspec.Request, end outcome
 			skills = append(skills, result.Skill)
 		}
 		reply = spec.Admit(asked.Event, skills)
+	}
+	if end.rewrite != nil {
+		reply = end.rewrite
 	}
 	if text := h.newWarnings(asked.Session, end.results); text != "" {
 		return joined(reply, tell(spec, text, false))
