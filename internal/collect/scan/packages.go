@@ -94,7 +94,7 @@ func (at site) fetchesPackages(name string, args []string) {
 		switch parts := packageSpec().FindStringSubmatch(spec); {
 		case parts != nil:
 			isFile := listed(".whl .gz .tgz .zip .txt", path.Ext(parts[1]))
-			if !isFile && known(parts[2]) && !exactVersion().MatchString(command.registry+parts[2]) {
+			if !isFile && !isNumber(parts[1]) && known(parts[2]) && !exactVersion().MatchString(command.registry+parts[2]) {
 				at.claim(capPackage, command.registry+":"+strings.ToLower(parts[1]))
 			}
 		case strings.HasPrefix(spec, hole) && !strings.Contains(spec, "/"),

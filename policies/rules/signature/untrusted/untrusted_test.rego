@@ -14,3 +14,10 @@ test_the_claim_is_shown_as_a_claim if {
 }
 
 test_trusted_signature_passes if count(rule.warn) == 0 with input as fixture.signed({})
+
+test_an_approval_answers_it_unless_its_level_is_deny if {
+	signature := {"file": "skill.oms.sig", "status": "untrusted", "mode": "key", "identity": "abc", "reason": "why"}
+	given := fixture.skill({"signatures": [signature], "pins": [{"source": "approval", "status": "match", "id": "lint"}]})
+	count(rule.warn) == 0 with input as given
+	count(rule.warn) == 1 with input as given with data.config.rules as {"signature.untrusted": {"level": "deny"}}
+}
