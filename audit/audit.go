@@ -113,6 +113,11 @@ func (a *Auditor) ResolvePlugin(ctx context.Context, id string) ([]*facts.Skill,
 	return a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) { return m.ResolvePlugin(id) })
 }
 
+// Plugins returns the facts of the installed plugins, and of the skills with some ids. It reads no other skill.
+func (a *Auditor) Plugins(ctx context.Context, ids ...string) ([]*facts.Skill, error) {
+	return a.collect(ctx, func(m *harness.Machine) ([]*harness.Skill, error) { return m.Plugins(ids...) })
+}
+
 // AsInstalled returns the facts of the skill at source with its own tier, but with the ids that it
 // would have, and the skills that it would hide, if it were the folder destination.
 func (a *Auditor) AsInstalled(ctx context.Context, source, destination string) (*facts.Skill, error) {

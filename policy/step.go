@@ -91,6 +91,15 @@ func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Res
 	return j.results, j.err
 }
 
+// OpenStep returns the gate as a step's session sees it from its first folder.
+func OpenStep(options Options, step Step) (*Gate, error) {
+	j, err := openStep(options, step)
+	if err != nil {
+		return nil, err
+	}
+	return j.spaces[0].gate()
+}
+
 // DeniedNames lists the ids under which a harness would offer a skill that may not load. It logs nothing.
 // If policy cannot decide, it lists every id that it can find.
 func DeniedNames(ctx context.Context, options Options, step Step) (names []string) {

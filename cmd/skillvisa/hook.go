@@ -77,6 +77,13 @@ func hookEventCommand(a *app, harness string) *cobra.Command {
 					return name
 				},
 			}
+			// Doctor's probe must change no settings.
+			if !probe && startErr == nil {
+				h.Open = func(step policy.Step) (*policy.Gate, error) {
+					step.Layers = layers
+					return policy.OpenStep(a.options, step)
+				}
+			}
 			if code := h.Answer(ctx, a.stdin, a.stdout, a.stderr); code != 0 {
 				return exit(code, nil)
 			}

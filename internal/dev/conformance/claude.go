@@ -1,5 +1,7 @@
 package conformance
 
+import "slices"
+
 var claude = Harness{
 	Name: "claude", Title: "Claude Code", Package: "@anthropic-ai/claude-code",
 	Env: []string{"ANTHROPIC_BASE_URL={model}", "ANTHROPIC_API_KEY=" + apiKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1"},
@@ -13,7 +15,7 @@ var claude = Harness{
 	Flags:    []string{"--permission-mode", "default", "--allowedTools", "Skill,Agent,Workflow,Bash,Read,Grep,Glob"},
 	Ready:    "❯",
 	Install:  [][]string{{"claude", "plugin", "marketplace", "add", "{project}/../shop"}, {"claude", "plugin", "install", "{x}@shop"}},
-	Rows:     claudeRows,
+	Rows:     slices.Concat(claudeRows, claudeSwitchRows),
 }
 
 // ClaudeSkill calls the Skill tool.
@@ -62,8 +64,8 @@ var claudeRows = []Row{
 		Prompt: "/{x}", Sees: []string{Body("{x}")},
 	},
 	{
-		Name: "typed-plugin", Path: "The user types `/plugin:name` for a plugin's skill", Gate: Hook, Note: "`UserPromptExpansion`",
-		Plugins: true, Approve: []string{"{x}:{x}-skill"},
+		Name: "typed-plugin", Path: "The user types `/plugin:name` for a plugin's skill", Gate: Hook, Note: "The prompt is refused",
+		Plugins: true, Approve: []string{"{x}@shop"}, Apart: true,
 		Prompt: "/{x}:{x}-skill", Sees: []string{Body("{x}-skill")},
 	},
 	{

@@ -1,5 +1,7 @@
 package conformance
 
+import "slices"
+
 var codex = Harness{
 	Name: "codex", Title: "Codex", Package: "@openai/codex",
 	Env: []string{"STANDIN_KEY=" + apiKey},
@@ -22,7 +24,7 @@ trust_level = "trusted"
 	Flags:   []string{"--dangerously-bypass-hook-trust"},
 	Ready:   "Ask Codex",
 	Install: [][]string{{"codex", "plugin", "marketplace", "add", "{project}/../shop"}, {"codex", "plugin", "add", "{x}@shop"}},
-	Rows:    codexRows,
+	Rows:    slices.Concat(codexRows, codexSwitchRows),
 }
 
 // CodexShell runs a command in the project.
@@ -42,8 +44,8 @@ var codexRows = []Row{
 		Skills: codexSkills, Prompt: "Use ${x}",
 	},
 	{
-		Name: "plugin-mention", Path: "A prompt mentions a plugin's skill, as `$plugin:name`", Gate: Hook, Note: "`UserPromptSubmit`",
-		Plugins: true, Approve: []string{"{x}:{x}-skill"},
+		Name: "plugin-mention", Path: "A prompt mentions a plugin's skill, as `$plugin:name`", Gate: Hook, Note: "The prompt is refused",
+		Plugins: true, Approve: []string{"{x}@shop"}, Apart: true,
 		Prompt: "Use ${x}:{x}-skill", Sees: []string{Body("{x}-skill")},
 	},
 	{

@@ -1,5 +1,7 @@
 package conformance
 
+import "slices"
+
 var copilot = Harness{
 	Name: "copilot", Title: "Copilot CLI", Package: "@github/copilot",
 	Env: []string{
@@ -13,7 +15,7 @@ var copilot = Harness{
 	Flags:    []string{"--allow-all-tools"},
 	Ready:    "(?i)commands|help",
 	Install:  [][]string{{"copilot", "plugin", "marketplace", "add", "{project}/../shop"}, {"copilot", "plugin", "install", "{x}@shop"}},
-	Rows:     copilotRows,
+	Rows:     slices.Concat(copilotRows, copilotSwitchRows),
 }
 
 // CopilotSkill calls the skill tool.
@@ -45,8 +47,8 @@ var copilotRows = []Row{
 		Sees:   []string{Body("{x}"), Body("{x}-command")},
 	},
 	{
-		Name: "plugin-skill", Path: "The model calls the `skill` tool for a plugin's skill", Gate: Hook, Note: "`preToolUse`",
-		Plugins: true, Approve: []string{"{x}-skill"},
+		Name: "plugin-skill", Path: "The model calls the `skill` tool for a plugin's skill", Gate: Hook, Note: "The prompt is refused",
+		Plugins: true, Approve: []string{"{x}@shop"}, Apart: true,
 		Calls: []Call{CopilotSkill("{x}-skill")}, Sees: []string{Body("{x}-skill")},
 	},
 	{

@@ -1,5 +1,7 @@
 package conformance
 
+import "slices"
+
 var gemini = Harness{
 	Name: "gemini", Title: "Gemini CLI", Package: "@google/gemini-cli",
 	Env: []string{"GOOGLE_GEMINI_BASE_URL={model}", "GEMINI_API_KEY=" + apiKey, "GEMINI_CLI_NO_RELAUNCH=true"},
@@ -16,7 +18,7 @@ var gemini = Harness{
 	Flags:    []string{"--approval-mode", "yolo"},
 	Ready:    "Type your message",
 	Install:  [][]string{{"gemini", "extensions", "install", "{project}/../shop/{x}", "--consent"}},
-	Rows:     geminiRows,
+	Rows:     slices.Concat(geminiRows, geminiSwitchRows),
 }
 
 // GeminiSkill activates a skill.
@@ -38,8 +40,8 @@ var geminiRows = []Row{
 		Calls:  []Call{GeminiSkill("{x}"), GeminiSkill("{x}-user")},
 	},
 	{
-		Name: "extension-skill", Path: "The model calls `activate_skill` for an extension's skill", Gate: Hook, Note: "`BeforeTool`",
-		Plugins: true, Approve: []string{"{x}-skill"},
+		Name: "extension-skill", Path: "The model calls `activate_skill` for an extension's skill", Gate: Hook, Note: "The prompt is refused",
+		Plugins: true, Approve: []string{"{x}"}, Apart: true,
 		Calls: []Call{GeminiSkill("{x}-skill")}, Sees: []string{Body("{x}-skill")},
 	},
 	{

@@ -1,5 +1,7 @@
 package conformance
 
+import "slices"
+
 var opencode = Harness{
 	Name: "opencode", Title: "OpenCode", Package: "opencode-ai",
 	Env: []string{
@@ -18,7 +20,7 @@ var opencode = Harness{
 	})},
 	Headless: []string{"run"},
 	Ready:    "Ask anything",
-	Rows:     opencodeRows,
+	Rows:     slices.Concat(opencodeRows, opencodeSwitchRows),
 }
 
 // OpenCodeSkill calls the skill tool.

@@ -19,10 +19,11 @@ type Gate string
 
 // The values are the words of the manual's table.
 const (
-	Hook        Gate = "The hook"
-	ManagedHook Gate = "A managed hook"
-	Enforce     Gate = "`enforce`"
-	Exec        Gate = "`exec`"
+	Hook           Gate = "The hook"
+	ManagedHook    Gate = "A managed hook"
+	Enforce        Gate = "`enforce`"
+	Exec           Gate = "`exec`"
+	ManagedEnforce Gate = "`enforce --managed`"
 	// OutOfReach installs the hook, and expects the denied case to arrive all the same.
 	OutOfReach Gate = "Nothing: it is out of the hook's reach"
 	// NoGate sets nothing up, and expects both cases to arrive.

@@ -68,6 +68,8 @@ func (w *World) prepare(row Row) {
 		w.Run("skillvisa", "enforce", "--restore", "--managed")
 	case Enforce:
 		w.Run("skillvisa", "enforce")
+	case ManagedEnforce:
+		w.Run("skillvisa", "enforce", "--managed")
 	case Exec, NoGate:
 	}
 }

@@ -82,6 +82,7 @@ func (m *Machine) installFolder(holder *Root, p plugin) *installed {
 		var settings pluginSettings
 		readQuietly(filepath.Join(claudeHome.at(m.Place), "settings.json"), &settings)
 		settings.overlay(m.Place)
+		settings.withoutSwitches(l)
 		return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: settings.note(key) == "", AmongSkills: true}
 	}, func() Fetched { return Fetched{} })
 	l.addPlugin(p, Root{Source: holder.Source, prefix: p.Name + ":", plugin: in}, probe(p.folder, "") == nil)

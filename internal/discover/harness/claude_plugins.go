@@ -27,6 +27,7 @@ func claudePlugins(l *rootList, config string) {
 		l.readJSON(filepath.Join(config, "settings.json"), &settings)
 		settings.overlay(l.Place)
 		readQuietly(filepath.Join(claudeManaged(), "managed-settings.json"), &struct{ EnabledPlugins *map[string]any }{&settings.EnabledPlugins})
+		settings.withoutSwitches(l)
 	}
 	l.store(plugins, "cache")
 	l.store(plugins, "marketplaces")

@@ -1,7 +1,9 @@
 package harness
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/switchspec"
@@ -17,6 +19,7 @@ var claudeOff = switchspec.Switches{
 		}
 		return claudeSwitch(where, "skillOverrides", skill.ID, "off")
 	},
+	Launch:        claudeLaunch,
 	ManagedFolder: claudeManaged,
 }
 
@@ -33,4 +36,36 @@ func claudeSwitch(where workdir.Place, table, id string, off any) switchspec.Swi
 			[]switchspec.File{{Path: join(claudeHome.at(where), "settings.json"), Scope: switchspec.User}},
 		),
 	}
+}
+
+func claudeLaunch(where workdir.Place, argv []string) (l switchspec.Launch) {
+	args := flagsOf(argv)
+	l.Object(args.has("--restricted"), "--restricted skips the hook and the switches")
+	for _, variable := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		l.Object(isSet(variable), "the variable "+variable+" skips the hook")
+	}
+	l.Object(args.has("--plugin-url"), "--plugin-url loads a plugin that cannot be judged first")
+	for _, list := range args.each("--setting-sources") {
+		sources := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
+		l.Object(!slices.Contains(sources, "user") || !slices.Contains(sources, "local"), "--setting-sources without user and local skips the hook and the switches")
+	}
+	for _, given := range args.each("--settings") {
+		var settings struct {
+			DisableAllHooks bool
+			EnabledPlugins  map[string]any
+			SkillOverrides  map[string]any
+			Env             map[string]any
+		}
+		readable := decodeJSON("--settings", []byte(given), &settings) == nil || readQuietly(where.Abs(given), &settings)
+		l.Object(!readable, "--settings cannot be read")
+		l.Object(settings.DisableAllHooks || settings.Env["CLAUDE_CODE_SIMPLE"] != nil, "--settings switches hooks off")
+		l.Object(slices.ContainsFunc(slices.Collect(maps.Values(settings.SkillOverrides)), func(value any) bool { return value != "off" }),
+			"skillOverrides in --settings can show a hidden skill")
+		for _, id := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
+			if settings.EnabledPlugins[id] != false {
+				l.Plugins = append(l.Plugins, id)
+			}
+		}
+	}
+	return l
 }

@@ -117,7 +117,7 @@ func codexPlugins(l *rootList, home string) {
 			p.spare = append(p.spare, plugin{}.at(p.folder, other).Skills...)
 		}
 		state, listed := settings().Plugins[key]
-		enabled := listed && (state.Enabled == nil || *state.Enabled)
+		enabled := listed && (state.Enabled == nil || *state.Enabled || slices.Contains(l.switchedOff(), key))
 		in := l.install(p, func() Plugin { return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: enabled} },
 			func() Fetched { return settings().fetched(home, key, p.folder) })
 		// A project's settings can enable a plugin that the user's do not mention.

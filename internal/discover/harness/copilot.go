@@ -86,6 +86,7 @@ func copilotPlugins(l *rootList, home string) []string {
 	}
 	l.readJSON(filepath.Join(home, "config.json"), &state)
 	l.readJSON(filepath.Join(home, "settings.json"), &settings)
+	settings.withoutSwitches(l)
 	l.store(home, "installed-plugins")
 	rank := l.rank + 1
 	add := func(key string, p plugin, enabled bool, fetched func() Fetched) {

@@ -25,9 +25,17 @@ var copilotOff = switchspec.Switches{
 			Files:   copilotUserFile(where),
 		}
 	},
+	Launch:   copilotLaunch,
 	Comments: true,
 }
 
 func copilotUserFile(where workdir.Place) []switchspec.File {
 	return []switchspec.File{{Path: join(copilotHome.at(where), "settings.json"), Scope: switchspec.User}}
+}
+
+func copilotLaunch(_ workdir.Place, argv []string) (l switchspec.Launch) {
+	args := flagsOf(argv)
+	l.Dir = args.last("-C")
+	l.Object(args.has("--config-dir"), "--config-dir skips the hook and the switches, where COPILOT_HOME would not")
+	return l
 }

@@ -59,7 +59,7 @@ func geminiRoots(l *rootList) {
 		// Outside the folder of extensions, the user chose the place.
 		p.inPlace = true
 		p = p.at(l.Abs(p.folder), "gemini-extension.json")
-		enabled := geminiEnables(extensions, p.Name, l.Dir)
+		enabled := geminiEnables(extensions, p.Name, l.Dir) || slices.Contains(l.switchedOff(), p.Name)
 		in := l.install(p, func() Plugin { return Plugin{ID: p.Name, Name: p.Name, Version: p.Version, Enabled: enabled} },
 			func() Fetched { return geminiFetched(home, extension, install) })
 		l.addPluginRoot(Root{Path: filepath.Join(p.folder, "skills"), Tier: facts.TierExternal, Source: "extension " + extension, Note: disabledNote(enabled), rank: rank, plugin: in}, p.folder)

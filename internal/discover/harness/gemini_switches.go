@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"strings"
+
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/switchspec"
 )
@@ -21,5 +23,22 @@ var geminiOff = switchspec.Switches{
 			Files:   []switchspec.File{{Path: join(geminiHome.at(where), "settings.json"), Scope: switchspec.User}},
 		}
 	},
+	Launch:   geminiLaunch,
 	Comments: true,
+}
+
+// geminiLaunch reads --extensions, which takes every word up to the next flag, and beats the rules of enablement.
+func geminiLaunch(_ workdir.Place, argv []string) (l switchspec.Launch) {
+	listing := false
+	for _, arg := range flagsOf(argv) {
+		if strings.HasPrefix(arg, "-") {
+			flag, value, _ := strings.Cut(arg, "=")
+			// Short flags can be joined, as in -ye.
+			listing, arg = flag == "--extensions" || flag == "--e" || !strings.HasPrefix(flag, "--") && strings.HasSuffix(flag, "e"), value
+		}
+		if listing {
+			l.Plugins = append(l.Plugins, strings.Fields(strings.ReplaceAll(arg, ",", " "))...)
+		}
+	}
+	return l
 }

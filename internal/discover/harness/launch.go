@@ -31,13 +31,41 @@ func (h *Harness) ReadArguments(arguments []string) Launch {
 	if h.arguments == nil {
 		return Launch{}
 	}
-	if end := slices.Index(arguments, "--"); end >= 0 {
-		arguments = arguments[:end]
-	}
-	return h.arguments(arguments)
+	return h.arguments(flagsOf(arguments))
 }
 
 type flags []string
+
+// flagsOf leaves out what follows "--", which is a prompt.
+func flagsOf(arguments []string) flags {
+	if end := slices.Index(arguments, "--"); end >= 0 {
+		return arguments[:end]
+	}
+	return arguments
+}
+
+func (f flags) has(name string) bool { return len(f.given(name)) > 0 }
+
+// each lists the values of a flag with several names. A short one may have its value joined to it, as in -Cdir.
+func (f flags) each(names ...string) (values []string) {
+	for _, name := range names {
+		values = append(values, f.values(name, false)...)
+		for _, word := range f {
+			if value, ok := strings.CutPrefix(word, name); ok && len(name) == 2 && value != "" && value[0] != '=' {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// last is the value that prevails, or "".
+func (f flags) last(names ...string) string {
+	if values := f.each(names...); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
 
 // values lists the value of each use of a flag. A greedy flag takes all the words up to the next flag.
 func (f flags) values(name string, greedy bool) (values []string) {

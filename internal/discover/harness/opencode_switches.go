@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
@@ -26,5 +28,23 @@ var openCodeOff = switchspec.Switches{
 			Files:   append(files, switchspec.File{Path: user, Scope: switchspec.User}),
 		}
 	},
+	Launch:   openCodeLaunch,
 	Comments: true,
+}
+
+func openCodeLaunch(where workdir.Place, argv []string) (l switchspec.Launch) {
+	args := flagsOf(argv)
+	l.Object(isSet("OPENCODE_PURE"), "the variable OPENCODE_PURE skips the hook")
+	l.Dir = args.last("--dir")
+	// Without a command, it takes the project's folder as an argument.
+	others := args.each("--prompt", "--agent", "--model", "-m", "--session", "-s")
+	for _, arg := range args {
+		if arg == "run" {
+			break
+		}
+		if info, err := os.Stat(where.Abs(arg)); err == nil && info.IsDir() && !slices.Contains(others, arg) {
+			l.Dir = arg
+		}
+	}
+	return l
 }

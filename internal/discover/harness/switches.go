@@ -3,6 +3,7 @@ package harness
 import (
 	"slices"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/switchspec"
 )
@@ -25,25 +26,57 @@ func (h *Harness) SwitchRecord(where workdir.Place, managed bool) string {
 	return ""
 }
 
-// switchedOff reports whether it was enforce, and not the user, that turned a plugin off here.
-// Such a plugin still counts as enabled, or its denial would drop out of every audit.
-func (h *Harness) switchedOff(where workdir.Place, id string) bool {
+// switchedOff lists the plugins that enforce, and not the user, has turned off here.
+// They still count as enabled, or their denials would drop out of every audit.
+func (l *rootList) switchedOff() (ids []string) {
 	type file struct {
 		Project string
 		Edits   []struct{ Subject switchspec.Subject }
 	}
 	for _, managed := range []bool{false, true} {
 		var record struct{ Files, Pending []file }
-		readQuietly(h.SwitchRecord(where, managed), &record)
+		readQuietly(l.harness.SwitchRecord(l.Place, managed), &record)
 		for _, file := range slices.Concat(record.Files, record.Pending) {
 			for _, edit := range file.Edits {
-				if edit.Subject.Kind == switchspec.Plugin && edit.Subject.ID == id && (file.Project == "" || file.Project == where.Project) {
-					return true
+				if edit.Subject.Kind == switchspec.Plugin && (file.Project == "" || file.Project == l.Project) {
+					ids = append(ids, edit.Subject.ID)
 				}
 			}
 		}
 	}
-	return false
+	return ids
+}
+
+// withoutSwitches turns on again what enforce has turned off.
+func (s *pluginSettings) withoutSwitches(l *rootList) {
+	if len(s.EnabledPlugins) == 0 {
+		return
+	}
+	for _, id := range l.switchedOff() {
+		s.EnabledPlugins[id] = true
+	}
+}
+
+// HasPlugins reports whether the harness that was asked about has any, or cannot be known to have none.
+func (m *Machine) HasPlugins() bool {
+	return len(m.faultsInScope()) > 0 || slices.ContainsFunc(m.allPlugins(), m.covers)
+}
+
+// Plugins returns the installed plugins, and every copy of the skills with some ids.
+func (m *Machine) Plugins(ids ...string) ([]*Skill, error) {
+	if faults := m.faultsInScope(); len(faults) > 0 {
+		return nil, faults[0]
+	}
+	found := m.subjects(m.allPlugins(), func(*Plugin) bool { return true })
+	if len(ids) == 0 {
+		return found, nil
+	}
+	for _, skill := range m.survey(false).Skills() {
+		if skill.Contents == nil && slices.ContainsFunc(skill.Harnesses, func(h facts.Harness) bool { return slices.Contains(ids, h.ID) }) {
+			found = append(found, skill)
+		}
+	}
+	return found, nil
 }
 
 // inProject lists a project's settings file, in the working folder and at the project's top.

@@ -38,6 +38,8 @@ type Hook struct {
 	Check func(context.Context, policy.Step) ([]*decision.Result, error)
 	// Confiner is asked only about a command that starts a skill's script.
 	Confiner Confiner
+	// Open is policy.OpenStep. If it is nil, a session's plugins are not judged.
+	Open func(policy.Step) (*policy.Gate, error)
 	// Denied is policy.DeniedNames.
 	Denied func(context.Context, policy.Step) []string
 	// Failed hears of each refusal that the gate did not decide, and so did not log. session and name may be empty.
@@ -65,6 +67,8 @@ type outcome struct {
 	// command, if set, is to run in the place of the one that was given, and rewrite is the reply that says so.
 	command string
 	rewrite hookspec.Object
+	// restart is the refusal of a session that began with a denied plugin on.
+	restart string
 	err     error
 }
 
@@ -149,6 +153,8 @@ func (h Hook) writeReply(spec *hookspec.Hook, asked hookspec.Request, end outcom
 		reason := "skillvisa could not decide, so it refuses: " + escape.Line(shorten(cause, maxErrorLength))
 		fmt.Fprintln(stderr, reason)
 		reply, code = spec.Refuse(asked.Event, reason), exitFailed
+	case end.restart != "":
+		reply = restartReply(spec, asked, end.restart)
 	case end.denied != nil:
 		reply = refusal(spec, asked, end)
 	default:

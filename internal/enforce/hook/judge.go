@@ -18,6 +18,9 @@ func (h Hook) judge(ctx context.Context, spec *hookspec.Hook, asked hookspec.Req
 	}
 	step := h.step(asked)
 	step.Arguments, step.Environ, step.Added = h.Parent.Arguments, h.Parent.Environ, notes.read(noteAdded)
+	if restart, err := h.guardPlugins(ctx, step); restart != "" || err != nil && step.Prompt {
+		return outcome{restart: restart, err: err}
+	}
 	if step.Start {
 		if notes.forgetOthers(); spec.Hide != nil {
 			return outcome{hidden: h.Denied(ctx, step)}

@@ -9,7 +9,11 @@ import (
 )
 
 // Process is how a harness was started. Both lists are nil where the system does not tell.
-type Process struct{ Arguments, Environ []string }
+type Process struct {
+	Arguments, Environ []string
+	// ID tells it from every other process, past ones too.
+	ID string
+}
 
 // Parent describes the harness that started this process, directly or through a shell. Only Linux tells.
 func Parent(harness string) Process { return ancestor("/proc", os.Getppid(), harness) }
@@ -38,6 +42,10 @@ func ancestor(proc string, pid int, harness string) Process {
 		return Process{}
 	}
 	found := Process{Arguments: argv[1:]}
+	// The 22nd field is when it started. The second, its name, ends with the last bracket.
+	if stat := read("stat", ")"); len(strings.Fields(stat[len(stat)-1])) > 19 {
+		found.ID = fmt.Sprint(pid, " ", strings.Fields(stat[len(stat)-1])[19])
+	}
 	if environ := read("environ", "\x00"); environ[0] != "" {
 		found.Environ = environ
 	}

@@ -26,6 +26,11 @@ type Status struct {
 	Disabled bool
 	// Failures say why the hook would not hold, and Warnings what else is amiss.
 	Failures, Warnings []string
+
+	// offBy are the failures that a setting causes.
+	offBy []string
+	// runnable is true once the hook's binary has been found.
+	runnable bool
 }
 
 // Inspector examines the hooks on this machine.
@@ -98,7 +103,7 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 		status.fail("a file or a setting that keeps the hook running in every project is missing or was changed; %s", status.remedy())
 	}
 	for _, setting := range status.switchedOff(entries[0].handler.Name) {
-		status.Disabled = true
+		status.Disabled, status.offBy = true, append(status.offBy, setting)
 		status.fail("%s", setting)
 	}
 	for _, entry := range entries {
@@ -181,6 +186,7 @@ func (in Inspector) prove(ctx context.Context, command Command, trigger hookspec
 		status.fail("the binary has moved: nothing can be run at %s; %s", command.Binary, status.remedy())
 		return
 	}
+	status.runnable = true
 	if workdir.Same(binary, in.Binary) {
 		// A relative name would mean another file in the probe's folder.
 		command.Binary = in.Binary

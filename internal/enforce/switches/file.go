@@ -68,6 +68,9 @@ func (f *file) withoutEdits() ([]byte, error) {
 	return text, nil
 }
 
+func (f *file) asItIs() settingsfile.Values    { return f.values }
+func (f *file) withoutUs() settingsfile.Values { return f.ownValues }
+
 // turnsOn reports whether values give the setting another value than off. A file that cannot be read may do so.
 func (f *file) turnsOn(values settingsfile.Values, setting switchspec.Setting) bool {
 	return setting.Form == switchspec.Value && (f.err != nil || values.At(setting.Key) != nil && !values.IsOff(setting))

@@ -3,6 +3,7 @@ package switches
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
@@ -17,6 +18,8 @@ type verdict struct {
 	decision.Result
 	// Loads is true if the harness would load this copy here, but for our switches.
 	Loads bool
+	// observed is true in observe mode, which switches nothing off, not even what the gate still denies.
+	observed bool
 }
 
 // denied leaves out a skill that the user may still be asked about. Nothing asks before a plugin starts.
@@ -24,13 +27,22 @@ func (v verdict) denied() bool {
 	return !v.Decision.Allow && (v.Kind == switchspec.Plugin || !v.Decision.Ask)
 }
 
+// isInline is true for a plugin that only the harness's command line names.
+func (v verdict) isInline() bool {
+	return v.Kind == switchspec.Plugin && strings.HasSuffix(v.ID, "@inline")
+}
+
 // Enforce has the gate judge those of the subjects that the harness knows, and applies the verdicts.
-// It logs the denial behind each switch that it turns off, and no load that did not happen.
 func (t Target) Enforce(ctx context.Context, gate *policy.Gate, subjects []*facts.Skill) ([]Change, error) {
 	verdicts, err := t.judge(ctx, gate, subjects)
 	if err != nil {
 		return nil, err
 	}
+	return t.settle(ctx, gate, verdicts)
+}
+
+// settle logs the denial behind each switch that it turns off, and no load that did not happen.
+func (t Target) settle(ctx context.Context, gate *policy.Gate, verdicts []verdict) ([]Change, error) {
 	changes, err := t.apply(ctx, verdicts)
 	for _, change := range changes {
 		if change.Action == SwitchedOff && !t.DryRun && err == nil {
@@ -57,12 +69,13 @@ func (t Target) judge(ctx context.Context, gate *policy.Gate, subjects []*facts.
 	}); err != nil {
 		return nil, err
 	}
+	observing := gate.Policy().Mode == "observe"
 	for i, subject := range subjects {
 		for _, reach := range subject.Harnesses {
 			if reach.Name != t.Harness.Name {
 				continue
 			}
-			v := verdict{switchspec.Subject{Kind: switchspec.Skill, ID: reach.ID, Path: subject.Path}, decision.Result{Skill: subject, Decision: answers[i]}, reach.Active}
+			v := verdict{switchspec.Subject{Kind: switchspec.Skill, ID: reach.ID, Path: subject.Path}, decision.Result{Skill: subject, Decision: answers[i]}, reach.Active, observing}
 			if subject.IsPlugin() {
 				v.Kind = switchspec.Plugin
 			} else {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/switchspec"
 	"github.com/skillvisa/skillvisa/internal/enforce/settingsfile"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -34,7 +35,7 @@ func (t Target) plan(recorded []fileRecord, verdicts []verdict) *plan {
 		}
 	}
 	for _, v := range verdicts {
-		if v.Loads && v.denied() {
+		if v.denied() && !v.observed {
 			p.turnOff(v)
 		}
 	}
@@ -76,13 +77,13 @@ func (p *plan) keeps(f *file, e edit) bool {
 
 // hidesAllowed reports whether hiding a project's skill for the user would take an allowed one from their other projects.
 func (p *plan) hidesAllowed(denied verdict, setting switchspec.Setting) bool {
-	return !p.Launching && !setting.ByPath && p.isProjectSkill(denied) && slices.ContainsFunc(p.verdicts, func(v verdict) bool {
-		return v.Kind == denied.Kind && v.ID == denied.ID && !v.denied() && !p.isProjectSkill(v)
+	return !p.Launching && !setting.ByPath && denied.Kind == switchspec.Skill && p.isProjects(denied) && slices.ContainsFunc(p.verdicts, func(v verdict) bool {
+		return v.Kind == denied.Kind && v.ID == denied.ID && !v.denied() && !p.isProjects(v)
 	})
 }
 
-func (p *plan) isProjectSkill(v verdict) bool {
-	return v.Kind == switchspec.Skill && (v.Skill.Root.InProject || p.Where.InProject(v.Path))
+func (p *plan) isProjects(v verdict) bool {
+	return v.Skill.Tier == facts.TierProject || v.Kind == switchspec.Skill && (v.Skill.Root.InProject || p.Where.InProject(v.Path))
 }
 
 func (p *plan) file(named switchspec.File) *file {
@@ -98,19 +99,23 @@ func (p *plan) file(named switchspec.File) *file {
 }
 
 func (p *plan) turnOff(v verdict) {
-	describe := p.Harness.Switches.Skill
-	if v.Kind == switchspec.Plugin {
-		describe = p.Harness.Switches.Plugin
-	}
 	var s switchspec.Switch
-	if describe != nil {
-		s = describe(p.Where, v.Subject)
+	switch describe := p.Harness.Switches; {
+	case v.Kind == switchspec.Skill:
+		s = describe.Skill(p.Where, v.Subject)
+	case describe.Plugin != nil && !v.isInline():
+		s = describe.Plugin(p.Where, v.Subject)
 	}
 	s.Files = slices.DeleteFunc(s.Files, func(f switchspec.File) bool { return f.Path == "" })
+	// Any file can turn on a plugin that the user's own settings leave off.
+	if decider, off := p.prevailing(s, (*file).withoutUs); !v.Loads && (v.Kind != switchspec.Plugin || decider < 0 || off) {
+		return
+	}
 	if !s.ByPath && slices.ContainsFunc(p.changes, func(c Change) bool { return c.Kind == v.Kind && c.ID == v.ID }) {
 		return
 	}
-	change := Change{Harness: p.Harness.Name, Subject: v.Subject, facts: v.Skill}
+	_, off := p.prevailing(s, (*file).asItIs)
+	change := Change{Harness: p.Harness.Name, Subject: v.Subject, facts: v.Skill, wasOn: !off}
 	for _, finding := range v.Decision.Findings {
 		if finding.Level == decision.Deny && !finding.Waived && !slices.Contains(change.Rules, finding.Rule) {
 			change.Rules = append(change.Rules, finding.Rule)
@@ -126,21 +131,23 @@ func (p *plan) place(v verdict, s switchspec.Switch) (action Action, path, reaso
 		return slices.IndexFunc(s.Files, func(f switchspec.File) bool { return f.Scope == scope })
 	}
 	local, home := first(switchspec.Local), first(switchspec.User)
-	decider, offWithoutUs := p.prevailing(s, func(f *file) settingsfile.Values { return f.ownValues })
+	decider, offWithoutUs := p.prevailing(s, (*file).withoutUs)
 	switch {
-	case p.Managed && p.isProjectSkill(v):
-		return LeftOn, "", "a project's skill is not hidden for every user; run enforce as the user"
+	case p.Managed && p.isProjects(v):
+		return LeftOn, "", "what a project holds is not switched off for every user; run enforce as the user"
 	case p.Managed:
 		if home = first(switchspec.Managed); home < 0 {
 			return LeftOn, "", "no setting does that for every user; run enforce as the user"
 		}
+	case v.isInline():
+		return LeftOn, "", "the command line names it; leave that argument out"
 	case len(s.Files) == 0:
 		return LeftOn, "", p.Harness.Name + " has no switch for it"
 	case offWithoutUs:
 		return Off, s.Files[decider].Path, ""
 	case home < 0 || p.record == "":
 		return Failed, "", "the folder of the user's settings is not known, or a variable has moved it into the project"
-	case local >= 0 && p.isProjectSkill(v):
+	case local >= 0 && p.isProjects(v):
 		home = local
 	case p.hidesAllowed(v, s.Setting):
 		return LeftOn, "", "the switch would also hide an allowed skill of this name"
@@ -158,7 +165,7 @@ func (p *plan) place(v verdict, s switchspec.Switch) (action Action, path, reaso
 	if overruled {
 		return LeftOn, path, fmt.Sprintf("%s switches it on, or cannot be read; take it out of that file", s.Files[decider].Path)
 	}
-	if _, off := p.prevailing(s, func(f *file) settingsfile.Values { return f.values }); off && p.file(s.Files[home]).values.IsOff(s.Setting) {
+	if _, off := p.prevailing(s, (*file).asItIs); off && p.file(s.Files[home]).values.IsOff(s.Setting) {
 		return Off, path, ""
 	}
 	return SwitchedOff, path, ""

@@ -58,11 +58,13 @@ type Change struct {
 	Reason string `json:"reason"`
 
 	facts *facts.Skill
+	// wasOn is true for a denied subject that a session would have loaded before the run.
+	wasOn bool
 }
 
 // StaysOn reports whether this is a denied plugin that would still start.
 func (c Change) StaysOn() bool {
-	return c.Kind == switchspec.Plugin && c.facts != nil && (c.Action == LeftOn || c.Action == Failed)
+	return c.Kind == switchspec.Plugin && c.wasOn && (c.Action == LeftOn || c.Action == Failed)
 }
 
 // Harnesses lists those that have switches.

@@ -51,7 +51,7 @@ func (r rig) in(project string) *rig {
 func (r *rig) subject(kind, folder string, allow bool) verdict {
 	path := filepath.Join(r.top, folder)
 	r.must(os.MkdirAll(path, 0o755))
-	return verdict{switchspec.Subject{Kind: kind, ID: filepath.Base(path), Path: path}, decision.Result{Skill: &facts.Skill{}, Decision: decision.Decision{Allow: allow}}, true}
+	return verdict{switchspec.Subject{Kind: kind, ID: filepath.Base(path), Path: path}, decision.Result{Skill: &facts.Skill{}, Decision: decision.Decision{Allow: allow}}, true, false}
 }
 
 func (r *rig) plugin(id string, allow bool) verdict {

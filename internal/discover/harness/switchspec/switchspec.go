@@ -9,8 +9,12 @@ type Switches struct {
 	// Plugin is nil if it has no plugins.
 	Plugin func(workdir.Place, Subject) Switch
 	Skill  func(workdir.Place, Subject) Switch
+	// Launch reads the arguments with which the harness is about to start.
+	Launch func(where workdir.Place, args []string) Launch
 	// ManagedFolder holds the record of what was changed for every user. It is nil if nothing can be.
 	ManagedFolder func() string
+	// Daemon is true if one process outlives its sessions, and reads the settings anew for each.
+	Daemon bool
 	// Comments is true if the harness accepts them in its JSON settings.
 	Comments bool
 }
