@@ -33,6 +33,8 @@ type Step struct {
 	// Paths count only if they lie inside a skill. OnlyReads is true if nothing there is run.
 	Paths     []string
 	OnlyReads bool
+	// Started are the files that a command runs. They count only if they lie inside a skill or a plugin.
+	Started []string
 	// Writes count only if they hold policy or the hook, and Removes also if something below them does.
 	Writes, Removes []string
 	// Commands are those of skillvisa itself that are about to run.
@@ -86,7 +88,8 @@ func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Res
 	for _, folder := range step.Folders {
 		j.judge(ctx, j.spaces[0], Query{Skill: folder})
 	}
-	j.touch(ctx, step.Paths, step.OnlyReads)
+	j.touch(ctx, slices.Concat(step.Paths, step.Started), step.OnlyReads)
+	j.startInPlugins(ctx, step.Started)
 	j.change(ctx, step)
 	return j.results, j.err
 }

@@ -96,6 +96,14 @@ func (m *Machine) holders(resolved string) (found []*installed) {
 	return found
 }
 
+// PluginFolder is that of the installed plugin which holds a real path, or "".
+func (m *Machine) PluginFolder(resolved string) string {
+	if holders := m.holders(resolved); len(holders) > 0 {
+		return holders[0].real()
+	}
+	return ""
+}
+
 // withPlugins gives each of the skills its plugin.
 func (m *Machine) withPlugins(skills []*Skill) []*Skill {
 	for _, skill := range skills {

@@ -26,7 +26,7 @@ func (h Hook) judge(ctx context.Context, spec *hookspec.Hook, asked hookspec.Req
 			return outcome{hidden: h.Denied(ctx, step)}
 		}
 	}
-	step.Paths = append(step.Paths, h.startedFiles(asked, step)...)
+	step.Started = h.startedFiles(asked, step)
 	results, err := h.Check(ctx, step)
 	end := outcome{results: results, denied: decision.Refusal(results), err: err}
 	end.mayAsk = asked.Moment == hookspec.ToolCall && !harness.Named(h.Harness).ReadArguments(step.Arguments).Unattended

@@ -59,7 +59,10 @@ func (p *Prepared) describeRead() string {
 		places = append(places, "the project ("+p.project+")")
 	}
 	if p.script != nil {
-		places = append(places, map[bool]string{false: "the skill", true: "its plugin"}[p.script.Plugin != nil])
+		places = append(places, "the skill")
+		if p.script.plugin() != nil {
+			places = append(places, "its plugin")
+		}
 	}
 	return strings.Join(slices.Concat(places, p.readable, []string{"installed libraries"}), ", ") + "; HOME is a private folder"
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/collect/snapshot"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
@@ -29,10 +30,18 @@ func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().
 // of is the place in the copy of a real path that lies in the original.
 func (c *privateCopy) of(path string) string { return c.to + strings.TrimPrefix(path, c.from) }
 
+// plugin is the one that was judged with the skill and holds it, or nil. Scripts use the files that it shares.
+func (s *Script) plugin() *facts.Skill {
+	if plugin := s.Skill.Plugin.Document; plugin != nil && plugin.Digest == s.Skill.Plugin.Digest && workdir.Within(filepath.Dir(s.Skill.Path), plugin.Path) {
+		return plugin
+	}
+	return nil
+}
+
 // top is the folder that a run copies.
 func (s *Script) top() string {
-	if s.Plugin != nil {
-		return s.Plugin.Path
+	if plugin := s.plugin(); plugin != nil {
+		return plugin.Path
 	}
 	return s.Skill.Path
 }
@@ -43,16 +52,19 @@ func (p *Prepared) makeCopy(spec *sandbox.Spec) error {
 	if err := snapshot.Copy(script.Skill, p.copy.of(script.Skill.Path)); err != nil {
 		return err
 	}
-	if script.Plugin != nil {
-		rest := *script.Plugin
+	if plugin := script.plugin(); plugin != nil {
+		rest := *plugin
 		rest.Files = slices.DeleteFunc(slices.Clone(rest.Files), func(file lock.File) bool {
 			return workdir.Within(filepath.Join(rest.Path, file.Path), script.Skill.Path)
+		})
+		rest.Symlinks = slices.DeleteFunc(slices.Clone(rest.Symlinks), func(link lock.Link) bool {
+			return workdir.Within(filepath.Join(rest.Path, link.Path), script.Skill.Path)
 		})
 		if err := snapshot.Copy(&rest, p.copy.to); err != nil {
 			return err
 		}
 	}
-	if script.Plugin != nil || script.Skill.Plugin.Path == script.Skill.Path {
+	if script.Skill.IsPlugin() || script.Skill.Plugin.Path == p.copy.from {
 		spec.Env = append(spec.Env, "CLAUDE_PLUGIN_ROOT="+p.copy.to)
 	}
 	if slices.Contains(p.access.Write, scopeSkill) {

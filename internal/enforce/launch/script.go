@@ -28,8 +28,6 @@ type Script struct {
 	// Command, if set, is an agent's own command, in the place of Path and Args. Dir is where that was given.
 	Command []string
 	Dir     string
-	// Plugin, if set, is the plugin that holds the skill. The script then finds its files too.
-	Plugin *facts.Skill
 	// Input, if not nil, is the JSON object that a Skillware skill's execute gets, in place of a script.
 	Input []byte
 	// Access is all that the run gets.
