@@ -18,6 +18,8 @@ type Pin struct {
 	By     string `json:"by"`
 	At     string `json:"at"`
 	Reason string `json:"reason"`
+	// Kind is baseline or unseen for an approval that was given without a review, and else empty.
+	Kind string `json:"kind" added:"true"`
 	// Changes names the files behind a mismatch, where they can be told.
 	Changes lock.Changes `json:"changes"`
 	// LineEndsOnly is true for a mismatch that LF against CRLF explains in full.

@@ -157,7 +157,11 @@ func (a *app) writeSigned(t target, inventory *report.Inventory, key crypto.Sign
 	if err := a.write(t, func(w io.Writer) error { return produce(io.MultiWriter(w, hash)) }); err != nil {
 		return err
 	}
-	signed, err := attestation.Sign(inventory.Claim(), filepath.Base(t.file), hash.Sum(nil), key)
+	sign, claim := attestation.Sign, any(inventory.Claim())
+	if inventory.Merged {
+		sign, claim = attestation.SignMerged, inventory.MergedClaim()
+	}
+	signed, err := sign(claim, filepath.Base(t.file), hash.Sum(nil), key)
 	if err != nil {
 		return fmt.Errorf("cannot sign %s: %w", t.file, err)
 	}

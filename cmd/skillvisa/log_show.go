@@ -131,7 +131,7 @@ func (v logView) table(w io.Writer) error {
 		}
 		detail := entry.Result.Note
 		if len(entry.Result.Findings) > 0 {
-			detail = report.Copy{Decision: entry.Result.Decision}.Objections()
+			detail = report.Copy{Decision: &entry.Result.Decision}.Objections()
 		}
 		event := strings.TrimSpace(entry.Labels.Event + " " + entry.Input.Request.Harness)
 		rows = append(rows, []string{entry.Result.Verdict(), entry.Timestamp.UTC().Format(time.DateTime), event, entry.RequestedBy, subject, digest, detail})

@@ -61,11 +61,11 @@ It exits 1 if a skill would newly be denied.`,
 			for _, failure := range failures {
 				unread = append(unread, fmt.Errorf("%s: %s", failure.File, failure.Message))
 			}
-			for _, file := range files {
-				_, err := report.ReadFile(file, func(r report.Record) error { return replay.Add(cmd.Context(), r.Audit.Host, r.Skill) })
-				unread = append(unread, err)
-			}
-			result, err := replay.Finish(cmd.Context())
+			// Evaluation makes much garbage, and each collection must walk all the facts that are held.
+			collectGarbageAt(400)
+			files, _ = splitLogs(files)
+			unread = append(unread, report.ReadFiles(files, func(r report.Record) error { return replay.Add(cmd.Context(), r.Audit.Host, r.Whole().Facts, r.Facts) }))
+			result, err := replay.Finish()
 			if err != nil {
 				return err
 			}

@@ -3,13 +3,25 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/skillvisa/skillvisa/internal/base/signkey"
 )
 
-func init() { scriptCommands["newkey"] = newAuditKey }
+func init() {
+	scriptCommands["newkey"] = newAuditKey
+	// today NAME sets a variable to the day in UTC.
+	scriptCommands["today"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Setenv(args[0], time.Now().UTC().Format(time.DateOnly))
+	}
+	// swap FILE OLD NEW edits a file.
+	scriptCommands["swap"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o644))
+	}
+}
 
 // newkey PREFIX writes PREFIX.key and PREFIX.pub.
 func newAuditKey(ts *testscript.TestScript, _ bool, args []string) {

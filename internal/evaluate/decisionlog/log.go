@@ -178,12 +178,23 @@ func (l Log) rotated() ([]segment, error) {
 	}
 	var segments []segment
 	for _, entry := range entries {
-		rest, isOurs := strings.CutPrefix(entry.Name(), "decisions-")
-		number, isLines := strings.CutSuffix(rest, ".jsonl")
-		if last, err := strconv.ParseUint(number, 10, 64); isOurs && isLines && err == nil {
+		if last, isRotated := lastEntryIn(entry.Name()); isRotated {
 			segments = append(segments, segment{filepath.Join(l.Dir, entry.Name()), last})
 		}
 	}
 	slices.SortFunc(segments, func(a, b segment) int { return cmp.Compare(a.last, b.last) })
 	return segments, err
+}
+
+func lastEntryIn(name string) (last uint64, isRotated bool) {
+	rest, isOurs := strings.CutPrefix(name, "decisions-")
+	number, isLines := strings.CutSuffix(rest, ".jsonl")
+	last, err := strconv.ParseUint(number, 10, 64)
+	return last, isOurs && isLines && err == nil
+}
+
+// IsFileName reports whether a log keeps entries in a file of this name.
+func IsFileName(name string) bool {
+	_, isRotated := lastEntryIn(name)
+	return isRotated || name == activeName
 }

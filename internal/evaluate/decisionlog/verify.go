@@ -21,8 +21,11 @@ type Problem struct {
 }
 
 // Verify checks every link, and that the log still holds kept, an earlier head, unless that is zero.
-func (l Log) Verify(kept Head) (Verification, error) {
-	v := verifier{kept: kept, Verification: Verification{Dir: l.Dir, Problems: []Problem{}}}
+func (l Log) Verify(kept Head) (Verification, error) { return l.VerifyEach(kept, func(*Entry) {}) }
+
+// VerifyEach is Verify that also visits each entry, whole or not.
+func (l Log) VerifyEach(kept Head, visit func(*Entry)) (Verification, error) {
+	v := verifier{kept: kept, visit: visit, Verification: Verification{Dir: l.Dir, Problems: []Problem{}}}
 	if err := l.Read(v.check); err != nil {
 		return Verification{}, err
 	}
@@ -48,6 +51,7 @@ type verifier struct {
 	last     Link
 	kept     Head
 	keptSeen bool
+	visit    func(*Entry)
 }
 
 func (v *verifier) check(line Line) error {
@@ -57,6 +61,7 @@ func (v *verifier) check(line Line) error {
 	}
 	link := line.Entry.Link
 	v.Entries++
+	v.visit(line.Entry)
 	switch {
 	case link.Schema != Schema:
 		v.complain(line, "entry %d has the schema %q; this version of skillvisa verifies %s", link.Seq, link.Schema, Schema)

@@ -103,3 +103,25 @@ func localVariables(rule *ast.Rule) ast.VarSet {
 	})
 	return locals
 }
+
+// LayersRead reports whether a layer's Rego refers to any part of the documents with these names, such as input.skill.path.
+func (p *Program) LayersRead(names ...string) (found bool) {
+	check := func(path []string) {
+		found = found || slices.ContainsFunc(names, func(name string) bool { return overlap(path, strings.Split(name, ".")) })
+	}
+	for _, m := range p.modules {
+		if m.layer == nil {
+			continue
+		}
+		for _, read := range m.reads {
+			check(append([]string{"data"}, read.path...))
+		}
+		ast.WalkRefs(m.parsed, func(ref ast.Ref) bool {
+			if ref.HasPrefix(ast.InputRootRef) {
+				check(append([]string{"input"}, groundPath(ref)...))
+			}
+			return false
+		})
+	}
+	return found
+}

@@ -8,16 +8,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
-
-// batchSize bounds how many fact documents are held at once.
-const batchSize = 256
 
 // Impact is what a candidate policy would change.
 type Impact struct {
@@ -44,71 +41,83 @@ type Place struct {
 	Path string `json:"path"`
 }
 
-// Replay gathers an Impact from facts that are added one at a time.
+// Replay gathers an Impact from facts that are added one at a time, from any number of goroutines.
 type Replay struct {
 	present, candidate *engine.Engine
 	request            decision.Request
+	likeness           likeness
 
-	pending []sighting
+	mutex   sync.Mutex
+	flips   map[alike]func() (*flip, error)
 	changes map[changeKey]*Change
 	count   int
+	// failure is the first error of policy, after which the replay has no result.
+	failure error
 }
 
-type sighting struct {
-	host  string
-	skill *facts.Skill
+// flip is a decision that the candidate turns around. Its rules are sorted, with spaces between.
+type flip struct {
+	denied bool
+	rules  string
 }
 
 type changeKey struct {
-	denied            bool
-	id, digest, rules string
+	flip
+	id, digest string
 }
 
 // New starts a replay of loads at the given time.
 func New(present, candidate *engine.Engine, at time.Time) *Replay {
-	request := decision.Request{Action: decision.ActionLoad, Time: at.UTC()}
-	return &Replay{present: present, candidate: candidate, request: request, changes: map[changeKey]*Change{}}
+	return &Replay{
+		present: present, candidate: candidate, request: decision.Request{Action: decision.ActionLoad, Time: at.UTC()},
+		likeness: likenessUnder(present.Program(), candidate.Program()), flips: map[alike]func() (*flip, error){}, changes: map[changeKey]*Change{},
+	}
 }
 
-// Add replays one skill of one machine.
-func (r *Replay) Add(ctx context.Context, host string, skill *facts.Skill) error {
-	if r.pending = append(r.pending, sighting{host, skill}); len(r.pending) < batchSize {
-		return nil
+// Add replays one skill of one machine. Copies that policy cannot tell apart are judged once. For that, shared
+// is one pointer for all documents that differ only in their path, root, plugin, shadowing and pins.
+func (r *Replay) Add(ctx context.Context, host string, skill, shared *facts.Skill) error {
+	judge := func() (*flip, error) { return r.judge(ctx, host, skill) }
+	if key, known := r.likeness.of(skill, shared); known {
+		r.mutex.Lock()
+		if r.flips[key] == nil {
+			r.flips[key] = sync.OnceValues(judge)
+		}
+		judge = r.flips[key]
+		r.mutex.Unlock()
 	}
-	return r.flush(ctx)
+	flipped, err := judge()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.count++
+	if r.failure = cmp.Or(r.failure, err); flipped != nil {
+		key := changeKey{*flipped, skill.ID, skill.Digest}
+		if r.changes[key] == nil {
+			r.changes[key] = &Change{ID: key.id, Digest: key.digest, Rules: strings.Fields(key.rules)}
+		}
+		r.changes[key].Places = append(r.changes[key].Places, Place{host, skill.Path})
+	}
+	return r.failure
 }
 
-func (r *Replay) flush(ctx context.Context) error {
-	batch := r.pending
-	r.pending = nil
-	decisions := make([][2]decision.Decision, len(batch))
-	err := parallel.ForEachErr(len(batch), func(i int) error {
-		for side, policy := range []*engine.Engine{r.present, r.candidate} {
-			input := &decision.Input{Skill: asSeenBy(policy, batch[i].skill), Request: r.request}
-			input.Request.Host, input.Request.Project = batch[i].host, projectOf(input.Skill)
-			answer, err := policy.Decide(ctx, input)
-			if err != nil {
-				return fmt.Errorf("%w (while judging %s from %s)", err, batch[i].skill.ID, batch[i].host)
-			}
-			// Which projects a host's user has trusted is not known here, and what they may lift themselves blocks nobody.
-			answer.Allow = answer.Allow || answer.Ask
-			decisions[i][side] = answer
+// judge returns nil if both policies agree.
+func (r *Replay) judge(ctx context.Context, host string, skill *facts.Skill) (*flip, error) {
+	var allowed [2]bool
+	var findings []decision.Finding
+	for side, policy := range []*engine.Engine{r.present, r.candidate} {
+		input := &decision.Input{Skill: asSeenBy(policy, skill), Request: r.request}
+		input.Request.Host, input.Request.Project = host, projectOf(input.Skill)
+		answer, err := policy.Decide(ctx, input)
+		if err != nil {
+			return nil, fmt.Errorf("%w (while judging %s from %s)", err, skill.ID, host)
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+		// Which projects a host's user has trusted is not known here, and what they may lift themselves blocks nobody.
+		allowed[side], findings = answer.Allow || answer.Ask, append(findings, answer.Findings...)
 	}
-	for i, seen := range batch {
-		r.count++
-		if before, after := decisions[i][0], decisions[i][1]; before.Allow != after.Allow {
-			rules := denying(slices.Concat(before.Findings, after.Findings))
-			key := changeKey{before.Allow, seen.skill.ID, seen.skill.Digest, strings.Join(rules, " ")}
-			r.changes[key] = cmp.Or(r.changes[key], &Change{ID: key.id, Digest: key.digest, Rules: rules})
-			r.changes[key].Places = append(r.changes[key].Places, Place{seen.host, seen.skill.Path})
-		}
+	if allowed[0] == allowed[1] {
+		return nil, nil
 	}
-	return nil
+	return &flip{allowed[0], strings.Join(denying(findings), " ")}, nil
 }
 
 // projectOf stands for the project that a skill was audited in, as far as its facts show it.
@@ -148,15 +157,16 @@ func denying(findings []decision.Finding) []string {
 }
 
 // Finish returns the impact, with the most widespread changes first.
-func (r *Replay) Finish(ctx context.Context) (*Impact, error) {
-	if err := r.flush(ctx); err != nil {
-		return nil, err
+func (r *Replay) Finish() (*Impact, error) {
+	if r.failure != nil {
+		return nil, r.failure
 	}
 	impact := &Impact{Present: r.present.Program().Document.PolicyDigest, Candidate: r.candidate.Program().Document.PolicyDigest, Replayed: r.count}
 	keys := slices.SortedFunc(maps.Keys(r.changes), func(a, b changeKey) int {
 		return cmp.Or(len(r.changes[b].Places)-len(r.changes[a].Places), strings.Compare(a.id, b.id), strings.Compare(a.digest+a.rules, b.digest+b.rules))
 	})
 	for _, key := range keys {
+		slices.SortFunc(r.changes[key].Places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path)) })
 		if key.denied {
 			impact.NewlyDenied = append(impact.NewlyDenied, *r.changes[key])
 		} else {

@@ -20,6 +20,9 @@ import (
 // PredicateType names this version of the attestation.
 const PredicateType = "https://github.com/skillvisa/skillvisa/audit/v1"
 
+// MergedPredicateType is that of a report on saved audits.
+const MergedPredicateType = "https://github.com/skillvisa/skillvisa/report/v1"
+
 // Suffix turns the name of a report into that of its attestation.
 const Suffix = ".att"
 
@@ -30,12 +33,21 @@ const (
 
 // Sign attests that the file with this name and SHA-256 reports one audit. claim, as JSON, is the predicate.
 func Sign(claim any, name string, sum []byte, key crypto.Signer) ([]byte, error) {
+	return sign(PredicateType, claim, name, sum, key)
+}
+
+// SignMerged is Sign for a report on saved audits.
+func SignMerged(claim any, name string, sum []byte, key crypto.Signer) ([]byte, error) {
+	return sign(MergedPredicateType, claim, name, sum, key)
+}
+
+func sign(predicateType string, claim any, name string, sum []byte, key crypto.Signer) ([]byte, error) {
 	encoded, err := json.Marshal(claim)
 	if err != nil {
 		return nil, err
 	}
 	subject := attest.Subject{Name: name, Digest: map[string]string{"sha256": fmt.Sprintf("%x", sum)}}
-	return attest.Sign(attest.Statement{Subjects: []attest.Subject{subject}, PredicateType: PredicateType, Predicate: encoded}, key)
+	return attest.Sign(attest.Statement{Subjects: []attest.Subject{subject}, PredicateType: predicateType, Predicate: encoded}, key)
 }
 
 // Verifier checks reports against the attestations beside them. Its keys are apart from the signers
@@ -86,7 +98,7 @@ func (v *Verifier) Verify(path string, sum []byte) (signer string, err error) {
 		return "", fmt.Errorf("%s does not verify with the keys given: %w", name, err)
 	}
 	statement := attestation.Statement
-	if statement.PredicateType != PredicateType {
+	if statement.PredicateType != PredicateType && statement.PredicateType != MergedPredicateType {
 		return "", fmt.Errorf("%s attests %q, not an audit", name, statement.PredicateType)
 	}
 	if len(statement.Subjects) != 1 || statement.Subjects[0].Digest["sha256"] != fmt.Sprintf("%x", sum) {

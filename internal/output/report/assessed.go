@@ -32,10 +32,44 @@ func assessedInOldAudits(id string) []string {
 	}[id]
 }
 
-// whyUnjudged says why a rule's silence about some copy of a skill proves nothing. It is empty for a pass.
-func whyUnjudged(id string, skill *Skill, rules map[*Audit]map[string]decision.Rule) string {
+// assessment is all that decides which rules had something to judge in a copy.
+type assessment struct {
+	// rules stands for a list of rules, which the audits with the same ones share.
+	rules *decision.Rule
+	facts *facts.Skill
+	pins  *[]facts.Pin
+	whole bool
+}
+
+// assessor works out each assessment once, however many hosts have it.
+type assessor map[*decision.Rule]map[string]decision.Rule
+
+func (a assessor) rulesOf(audit *Audit) (list *decision.Rule, isNew bool) {
+	if len(audit.Policy.Rules) == 0 {
+		return nil, false
+	}
+	list = &audit.Policy.Rules[0]
+	if isNew = a[list] == nil; isNew {
+		a[list] = rulesByID(audit.Policy.Rules)
+	}
+	return list, isNew
+}
+
+func (a assessor) assessments(skill *Skill) (all []assessment) {
+	seen := map[assessment]bool{}
 	for _, c := range skill.Copies {
-		rule, known := rules[c.Audit][id]
+		list, _ := a.rulesOf(c.Audit)
+		if one := (assessment{list, c.Facts, c.pins, judgedWhole(c, a[list])}); !seen[one] {
+			seen[one], all = true, append(all, one)
+		}
+	}
+	return all
+}
+
+// whyUnjudged says why a rule's silence about some copy of a skill proves nothing. It is empty for a pass.
+func (a assessor) whyUnjudged(id string, copies []assessment) string {
+	for _, c := range copies {
+		rule, known := a[c.rules][id]
 		switch {
 		case !known:
 			return "not in the audit's list of rules"
@@ -45,10 +79,10 @@ func whyUnjudged(id string, skill *Skill, rules map[*Audit]map[string]decision.R
 			return "switched off"
 		case !rule.Applies:
 			return "not configured"
-		case !judgedWhole(c, rules[c.Audit]):
+		case !c.whole:
 			return "not read or judged whole"
 		}
-		if lack := lacks(rule.Assesses, c.Facts); lack != "" {
+		if lack := lacks(rule.Assesses, c.facts, *c.pins); lack != "" {
 			return lack
 		}
 	}
@@ -58,14 +92,14 @@ func whyUnjudged(id string, skill *Skill, rules map[*Audit]map[string]decision.R
 // judgedWhole is false if the copy has no folder or was not read whole, or if policy failed on it,
 // which shows as a denial in the name of no rule.
 func judgedWhole(c Copy, rules map[string]decision.Rule) bool {
-	return c.Facts.Path != "" && !slices.ContainsFunc(c.Decision.Findings, func(finding decision.Finding) bool {
+	return c.Path != "" && !slices.ContainsFunc(c.Decision.Findings, func(finding decision.Finding) bool {
 		return finding.Rule == "integrity.incomplete" || finding.Level == decision.Deny && !rules[finding.Rule].Applies
 	})
 }
 
 // lacks says what is missing if the skill has nothing that a rule assesses.
 // An unsigned skill has no broken signature, and is no evidence for signed components either.
-func lacks(assesses []string, skill *facts.Skill) (lack string) {
+func lacks(assesses []string, skill *facts.Skill, pins []facts.Pin) (lack string) {
 	for _, what := range assesses {
 		var has bool
 		switch fact, source, _ := strings.Cut(what, "."); fact {
@@ -74,7 +108,7 @@ func lacks(assesses []string, skill *facts.Skill) (lack string) {
 		case "evidence":
 			has, lack = len(skill.Evidence) > 0, "no other scanner's findings"
 		case "pins":
-			has = slices.ContainsFunc(skill.Pins, func(pin facts.Pin) bool { return pin.Source == source && pin.Status != "unverifiable" })
+			has = slices.ContainsFunc(pins, func(pin facts.Pin) bool { return pin.Source == source && pin.Status != "unverifiable" })
 			lack = "no record to compare with"
 		default:
 			lack = "assesses something that this version does not know"

@@ -71,7 +71,7 @@ func (s Standing) note(kind string) HostNote {
 	case kind == ConcernStale && s.Stale:
 		note.Note, note.urgency = fmt.Sprintf("last audited %s ago, on %s", prose.Count(s.AgeDays, "day"), s.Audited.UTC().Format(time.DateOnly)), -s.Audited.Unix()
 	case kind == ConcernBehind && s.Behind && s.Revision == 0:
-		note.Note = "another policy"
+		note.Note = "another policy, from no known bundle"
 	case kind == ConcernBehind && s.Behind:
 		note.Note, note.urgency = fmt.Sprint("revision ", s.Revision), -s.Revision
 	case kind == ConcernDenials && s.Denied > 0:

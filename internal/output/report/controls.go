@@ -114,3 +114,14 @@ func knownFrameworks() []Framework {
 		}},
 	}
 }
+
+// Skills counts those that give the control its outcome. It is 0 unless that is Failed, Warned or Waived.
+func (c *Control) Skills() int {
+	skills, outcome := map[*Skill]bool{}, c.Outcome()
+	for _, rule := range c.Rules {
+		for _, hit := range map[Outcome][]Hit{Failed: rule.Failed, Warned: rule.Warned, Waived: rule.Waived}[outcome] {
+			skills[hit.Skill] = true
+		}
+	}
+	return len(skills)
+}

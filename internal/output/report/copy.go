@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,9 +11,35 @@ import (
 
 // Copy is one folder on one host. Copies share memory, so nothing in them may be changed.
 type Copy struct {
-	Audit    *Audit
+	Audit *Audit
+	// Facts lacks the path, root, plugin, shadowing and pins until the copy is made Whole. Those name
+	// a host's own folders, and without them a million copies need only a few thousand documents.
 	Facts    *facts.Skill
-	Decision decision.Decision
+	Path     string
+	Decision *decision.Decision
+	local
+}
+
+type local struct {
+	root      *facts.Root
+	plugin    *facts.Plugin
+	shadowing *facts.Shadowing
+	pins      *[]facts.Pin
+}
+
+var noLocalFacts = local{new(facts.Root), new(facts.Plugin), new(facts.Shadowing), new([]facts.Pin)}
+
+func newCopy(audit *Audit, result *decision.Result) Copy {
+	f := result.Skill
+	return Copy{audit, f, f.Path, &result.Decision, local{&f.Root, &f.Plugin, &f.Shadowing, &f.Pins}}
+}
+
+// Whole returns the copy with all its Facts.
+func (c Copy) Whole() Copy {
+	whole := *c.Facts
+	whole.Path, whole.Root, whole.Plugin, whole.Shadowing, whole.Pins = c.Path, *c.root, *c.plugin, *c.shadowing, *c.pins
+	c.Facts = &whole
+	return c
 }
 
 // Verdict is deny, warn or allow.
@@ -23,7 +48,7 @@ func (c Copy) Verdict() string { return c.Decision.Verdict() }
 // RelativePath is the slash-separated path within the project, or false for a copy outside it.
 // The paths may come from a host with another separator.
 func (c Copy) RelativePath() (string, bool) {
-	path, project := Slashes(c.Facts.Path), strings.TrimSuffix(Slashes(c.Audit.Project), "/")
+	path, project := Slashes(c.Path), strings.TrimSuffix(Slashes(c.Audit.Project), "/")
 	if path == "" || c.Audit.Project == "" {
 		return "", false
 	}
@@ -38,13 +63,13 @@ func (c Copy) ShortPath() string {
 	if relative, inside := c.RelativePath(); inside {
 		return relative
 	}
-	return c.Facts.Path
+	return c.Path
 }
 
 // IsOneFile reports whether the copy is a lone file, such as a slash command, and not a folder.
 func (c Copy) IsOneFile() bool {
 	files := c.Facts.Files
-	return len(files) == 1 && strings.HasSuffix(Slashes(c.Facts.Path), "/"+files[0].Path)
+	return len(files) == 1 && strings.HasSuffix(Slashes(c.Path), "/"+files[0].Path)
 }
 
 // Slashes spells an absolute path from any system with forward slashes.
@@ -66,25 +91,39 @@ func (c Copy) Signers() []string {
 	return distinct(signers)
 }
 
-// Approvers names those who approved the present bytes.
+// Approvers names those who approved the present bytes, and says so of one who did not review them.
 func (c Copy) Approvers() []string {
 	var approvers []string
-	for _, pin := range c.Facts.Pins {
-		if pin.Source == "approval" && pin.Status == "match" {
-			approvers = append(approvers, pin.By)
-		}
+	for _, pin := range c.approvals() {
+		approvers = append(approvers, approver(pin))
 	}
 	return distinct(approvers)
 }
 
+func (c Copy) approvals() (pins []facts.Pin) {
+	for _, pin := range *c.pins {
+		if pin.Source == "approval" && pin.Status == "match" {
+			pins = append(pins, pin)
+		}
+	}
+	return pins
+}
+
+func approver(pin facts.Pin) string {
+	if pin.Kind == "" {
+		return pin.By
+	}
+	return pin.By + " (" + pin.Kind + ", not reviewed)"
+}
+
 // Source says where the copy came from: the origin in an installer's record, or else the root in which it was found.
 func (c Copy) Source() string {
-	for _, pin := range c.Facts.Pins {
+	for _, pin := range *c.pins {
 		if pin.Origin != "" {
 			return pin.Origin + " (according to its " + pin.Source + " record)"
 		}
 	}
-	return c.Facts.Root.Source
+	return c.root.Source
 }
 
 // Harnesses names the harnesses that reach the copy.
@@ -108,8 +147,10 @@ func (c Copy) Rules(outcome Outcome) []string {
 }
 
 // judgement is equal for copies that a reader need not see apart. It leaves out messages, which name local paths.
-func (c Copy) judgement() string {
-	return fmt.Sprint(c.Facts.ID, "\x00", c.Facts.Tier, c.Objections(), c.Signers(), c.Approvers())
+type judgement struct{ id, tier, objections, signers, approvers string }
+
+func (c Copy) judgement() judgement {
+	return judgement{c.Facts.ID, c.Facts.Tier, c.Objections(), strings.Join(c.Signers(), "\n"), strings.Join(c.Approvers(), "\n")}
 }
 
 // Objections sums up the decision, as in "deny: a.b; waived: c.d". It is "allow" if there is no finding.
@@ -126,9 +167,23 @@ func (c Copy) Objections() string {
 	return cmp.Or(strings.Join(parts, "; "), c.Verdict())
 }
 
-// Findings lists the findings for a reader: the worst first, with paths in the project made relative to it.
+// tampering names the rules that say that a skill is not what was published, or is known to be bad.
+// Their remedies come first, since another rule's may be to approve the skill.
+var tampering = []string{"provenance.revoked", "signature.invalid", "integrity.lock_mismatch", "integrity.modified", "integrity.weak_mismatch"}
+
+// urgency orders rules for a reader, the lowest first.
+func urgency(rule string, outcome Outcome) int {
+	if at := slices.Index(tampering, rule); at >= 0 && outcome < Waived {
+		return at - len(tampering)
+	}
+	return 0
+}
+
+// Findings lists the findings for a reader: the most urgent first, with paths in the project made relative to it.
 func (c Copy) Findings() []decision.Finding {
-	findings := slices.SortedStableFunc(slices.Values(c.Decision.Findings), func(a, b decision.Finding) int { return int(OutcomeOf(a) - OutcomeOf(b)) })
+	findings := slices.SortedStableFunc(slices.Values(c.Decision.Findings), func(a, b decision.Finding) int {
+		return cmp.Or(urgency(a.Rule, OutcomeOf(a))-urgency(b.Rule, OutcomeOf(b)), int(OutcomeOf(a)-OutcomeOf(b)))
+	})
 	for i, finding := range findings {
 		findings[i] = c.localised(finding)
 	}

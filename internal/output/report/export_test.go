@@ -2,7 +2,7 @@ package report
 
 import "io"
 
-// Read is ReadFile for a stream.
+// Read is ReadFiles for a stream.
 func Read(source io.Reader, name string, visit func(Record) error) ([]*Audit, error) {
-	return (&reader{name: name, visit: visit}).read(source)
+	return (&reader{name: name, memo: newMemo(), visit: visit}).read(source)
 }

@@ -37,48 +37,133 @@ func (inv *Inventory) Conflicts() []Conflict {
 }
 
 // Hosts names the audited hosts.
-func (inv *Inventory) Hosts() []string { return inv.hostsWhere(func(*Audit) bool { return true }) }
-
-// Outdated names the hosts with an audit under another policy than the current one.
-func (inv *Inventory) Outdated() []string { return inv.hostsWhere(inv.IsOutdated) }
-
-// IsOutdated reports whether an audit was made under another policy than the current one.
-func (inv *Inventory) IsOutdated(audit *Audit) bool { return audit.Policy.Digest != inv.Policy.Digest }
-
-// Observing names the hosts where policy denies nothing.
-func (inv *Inventory) Observing() []string {
-	return inv.hostsWhere(func(audit *Audit) bool { return audit.Policy.Mode == "observe" })
-}
-
-func (inv *Inventory) hostsWhere(wanted func(*Audit) bool) []string {
-	hosts := []string{}
-	for _, audit := range inv.Audits {
-		if wanted(audit) {
-			hosts = append(hosts, audit.Host)
-		}
+func (inv *Inventory) Hosts() []string {
+	hosts := make([]string, len(inv.Audits))
+	for i, audit := range inv.Audits {
+		hosts[i] = audit.Host
 	}
 	return distinct(hosts)
 }
 
-// choosePolicy takes the named policy, or else the one that most audits used. Digests have no order,
-// so a tie goes to the policy of the newest audit.
-func (inv *Inventory) choosePolicy(digest string) {
-	groups := inv.byPolicy()
-	if digest != "" {
-		digest = "sha256:" + strings.TrimPrefix(digest, "sha256:")
-		inv.Policy.Digest, inv.PolicyBasis = digest, "named with --current-policy"
-		groups = slices.DeleteFunc(groups, func(audits []*Audit) bool { return !strings.HasPrefix(audits[0].Policy.Digest, digest) })
+// Standings says how each host stands. That includes the hosts that only the older side of a comparison has.
+func (inv *Inventory) Standings() []Standing {
+	denied := map[string][]string{}
+	for _, skill := range inv.Skills {
+		for _, c := range skill.Copies {
+			if !c.Decision.Allow {
+				denied[c.Audit.Host] = append(denied[c.Audit.Host], c.Path+"\x00"+c.Facts.ID)
+			}
+		}
+	}
+	standings := []Standing{}
+	for _, audits := range groupBy(inv.Audits, auditHost) {
+		standing := inv.standingOfHost(audits)
+		standing.Denied = len(distinct(denied[standing.Host]))
+		standings = append(standings, standing)
+	}
+	if inv.Changes != nil {
+		for _, audits := range groupBy(inv.Changes.silent, auditHost) {
+			last := inv.standingOfHost(audits)
+			standings = append(standings, Standing{Host: last.Host, Audited: last.Audited, AgeDays: last.AgeDays, Stale: true, Enforcement: Unknown})
+		}
+	}
+	return standings
+}
+
+func auditHost(audit *Audit) string { return audit.Host }
+
+// standingOfHost goes by the host's newest audit with a date that can be right, and by each user's audit of the machine.
+func (inv *Inventory) standingOfHost(audits []*Audit) Standing {
+	var dated []Standing
+	var future Standing
+	for _, audit := range audits {
+		if s := StandingOf(&audit.Report, inv.Expected); s.FutureDate.IsZero() {
+			dated = append(dated, s)
+		} else {
+			future = s
+		}
+	}
+	if len(dated) == 0 {
+		return future
+	}
+	host := slices.MaxFunc(dated, func(a, b Standing) int { return a.Audited.Compare(b.Audited) })
+	host.FutureDate = future.FutureDate
+	for _, s := range dated {
+		if s.User == "" || s.Stale {
+			continue
+		}
+		if s.User != host.User && s.Behind {
+			host.Behind, host.Revision = true, s.Revision
+		}
+		host.Enforcement, host.Gaps = worseEnforcement(host.Enforcement, s.Enforcement), distinct(slices.Concat(host.Gaps, s.Gaps))
+	}
+	return host
+}
+
+// worseEnforcement is the worse of two states, of those that are known.
+func worseEnforcement(a, b string) string {
+	if a == NotEnforcing || b == Unknown {
+		return a
+	}
+	return b
+}
+
+// Concerns lists what needs action about hosts. It leaves out denials, which a report lists by skill.
+func (inv *Inventory) Concerns() []Concern {
+	var needs NeedsAction
+	for _, standing := range inv.Standings() {
+		standing.Denied = 0
+		needs.Add(standing)
+	}
+	return needs.List()
+}
+
+// Outdated names the hosts that are behind the current policy.
+func (inv *Inventory) Outdated() []string {
+	hosts := []string{}
+	for _, audits := range groupBy(inv.Audits, auditHost) {
+		if standing := inv.standingOfHost(audits); standing.Behind {
+			hosts = append(hosts, standing.Host)
+		}
+	}
+	return hosts
+}
+
+// choosePolicy takes the named policy, or else the newest bundle, or else the policy that most audits used.
+// Digests have no order, so a tie goes to the policy of the newest audit.
+func (inv *Inventory) choosePolicy(named string) {
+	audits := slices.Clone(inv.Audits)
+	keep := func(wanted func(*decision.Policy) bool) {
+		audits = slices.DeleteFunc(audits, func(audit *Audit) bool { return !wanted(&audit.Policy) })
+	}
+	if named != "" {
+		named = "sha256:" + strings.TrimPrefix(named, "sha256:")
+		inv.Policy.Digest, inv.PolicyBasis = named, "named with --current-policy"
+		keep(func(p *decision.Policy) bool {
+			return strings.HasPrefix(p.Digest, named) || p.Bundle != nil && strings.HasPrefix(p.Bundle.Digest, named)
+		})
+	}
+	for _, audit := range audits {
+		inv.Expected.Revision = max(inv.Expected.Revision, revisionOf(&audit.Policy))
+	}
+	keep(func(p *decision.Policy) bool { return revisionOf(p) == inv.Expected.Revision })
+	groups := byPolicy(audits)
+	if inv.Expected.Revision > 0 {
+		inv.PolicyBasis = cmp.Or(inv.PolicyBasis, "with the newest revision")
 	} else if len(groups) > 1 {
-		inv.PolicyBasis = "used by the most audits"
+		inv.PolicyBasis = cmp.Or(inv.PolicyBasis, "used by the most audits")
 	}
-	if len(groups) == 0 {
-		return
+	if len(groups) > 0 {
+		byTime := func(a, b *Audit) int { return a.Time.Compare(b.Time) }
+		chosen := slices.MaxFunc(groups, func(a, b []*Audit) int {
+			if len(a) != len(b) {
+				return len(a) - len(b)
+			}
+			return byTime(slices.MaxFunc(a, byTime), slices.MaxFunc(b, byTime))
+		})
+		inv.Policy = slices.MaxFunc(chosen, byDetail).Policy
 	}
-	byTime := func(a, b *Audit) int { return a.Time.Compare(b.Time) }
-	chosen := slices.MaxFunc(groups, func(a, b []*Audit) int {
-		return cmp.Or(len(a)-len(b), byTime(slices.MaxFunc(a, byTime), slices.MaxFunc(b, byTime)))
-	})
-	inv.Policy = slices.MaxFunc(chosen, byDetail).Policy
+	inv.Expected.PolicyDigest = inv.Policy.Digest
 }
 
 // byDetail prefers a report to JSON Lines, which do not describe the rules.
@@ -87,12 +172,12 @@ func byDetail(a, b *Audit) int { return len(a.Policy.Rules) - len(b.Policy.Rules
 // Policies lists each distinct policy once.
 func (inv *Inventory) Policies() []decision.Policy {
 	policies := []decision.Policy{}
-	for _, audits := range inv.byPolicy() {
+	for _, audits := range byPolicy(inv.Audits) {
 		policies = append(policies, slices.MaxFunc(audits, byDetail).Policy)
 	}
 	return policies
 }
 
-func (inv *Inventory) byPolicy() [][]*Audit {
-	return groupBy(inv.Audits, func(audit *Audit) string { return audit.Policy.Digest })
+func byPolicy(audits []*Audit) [][]*Audit {
+	return groupBy(audits, func(audit *Audit) string { return audit.Policy.Digest })
 }

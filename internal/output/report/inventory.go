@@ -27,11 +27,17 @@ type Inventory struct {
 	// Policy is the current one, and PolicyBasis says how it was chosen among several.
 	Policy      decision.Policy
 	PolicyBasis string
+	// Expected is what the hosts are held against.
+	Expected Expected
+	// Filter is what Narrow keeps.
+	Filter Filter
 	// Superseded counts the audits left out for a newer one of the same host, project and scope.
 	Superseded int
 	Unreadable []Failure
 	// Changes is nil unless there was an older inventory to compare with.
 	Changes *Changes
+	// Period is nil unless the report is evidence over one. All else is then as at its end.
+	Period *Period
 }
 
 // Audit is a report without its results.
@@ -41,13 +47,21 @@ type Audit struct {
 	Signer string
 }
 
+// user is empty unless the whole machine was audited.
+func (a *Audit) user() string {
+	if a.Health == nil {
+		return ""
+	}
+	return a.Health.User
+}
+
 // Failure is a saved audit that was left out.
 type Failure struct {
 	File    string `json:"file"`
 	Message string `json:"message"`
 }
 
-// Skill is one content and every place where it is. The embedded Copy has the worst verdict.
+// Skill is one content and every place where it is. The embedded Copy has the worst verdict, and is whole.
 type Skill struct {
 	Copy
 	Copies []Copy
@@ -57,17 +71,57 @@ type Skill struct {
 func FromAudit(report *decision.Report) *Inventory {
 	audit := &Audit{Report: *report}
 	audit.Results = nil
-	inventory := &Inventory{Time: report.Time, Version: report.Version, Audits: []*Audit{audit}, Policy: report.Policy}
-	for _, result := range report.Results {
-		inventory.add([]Copy{{audit, result.Skill, result.Decision}})
+	inventory := &Inventory{Time: report.Time, Version: report.Version, Audits: []*Audit{audit}, Policy: report.Policy, Expected: Expected{Now: report.Time}}
+	for i := range report.Results {
+		inventory.add([]Copy{newCopy(audit, &report.Results[i])})
 	}
 	return inventory
 }
 
 func (inv *Inventory) add(copies []Copy) {
 	slices.SortStableFunc(copies, func(a, b Copy) int { return Rank(a.Verdict()) - Rank(b.Verdict()) })
-	inv.Skills = append(inv.Skills, &Skill{Copy: copies[0], Copies: copies})
-	inv.Summary.Add(&copies[0].Decision)
+	inv.Skills = append(inv.Skills, newSkill(copies))
+	inv.Summary.Add(copies[0].Decision)
+}
+
+func newSkill(copies []Copy) *Skill { return &Skill{Copy: copies[0].Whole(), Copies: copies} }
+
+// collect makes the skills: in a fleet one for each content, and in a lone audit one for each copy.
+func (inv *Inventory) collect(lists [][]Copy) {
+	inv.Skills, inv.Summary = nil, decision.Summary{}
+	if !inv.Fleet() {
+		for _, c := range slices.Concat(lists...) {
+			inv.add([]Copy{c})
+		}
+		return
+	}
+	// Counting first spares a large fleet the slack of lists that grow.
+	counts, byContent := map[[2]string]int{}, map[[2]string][]Copy{}
+	for _, copies := range lists {
+		for _, c := range copies {
+			counts[contentKey(c)]++
+		}
+	}
+	for _, copies := range lists {
+		for _, c := range copies {
+			key := contentKey(c)
+			byContent[key] = append(slices.Grow(byContent[key], counts[key]-len(byContent[key])), c)
+		}
+	}
+	for _, copies := range byContent {
+		inv.add(copies)
+	}
+	slices.SortFunc(inv.Skills, func(a, b *Skill) int {
+		return cmp.Or(cmp.Compare(a.Facts.ID, b.Facts.ID), cmp.Compare(a.Facts.Digest, b.Facts.Digest), len(a.Facts.Files)-len(b.Facts.Files))
+	})
+}
+
+// contentKey adds the id for skills of which nothing was read, since those all have one digest.
+func contentKey(c Copy) [2]string {
+	if len(c.Facts.Files) == 0 {
+		return [2]string{c.Facts.Digest, c.Facts.ID}
+	}
+	return [2]string{c.Facts.Digest}
 }
 
 // Fleet reports whether the inventory spans several audits.
@@ -96,12 +150,13 @@ func Rank(verdict string) int {
 
 // Variants splits a skill into groups of copies with the same id, tier, review and objections, the worst first.
 func (s *Skill) Variants() []*Skill {
-	if len(s.Copies) == 1 {
+	groups := groupBy(s.Copies, Copy.judgement)
+	if len(groups) == 1 {
 		return []*Skill{s}
 	}
 	var variants []*Skill
-	for _, copies := range groupBy(s.Copies, Copy.judgement) {
-		variants = append(variants, &Skill{Copy: copies[0], Copies: copies})
+	for _, copies := range groups {
+		variants = append(variants, newSkill(copies))
 	}
 	return variants
 }
@@ -120,8 +175,14 @@ func distinct(values []string) []string {
 	return slices.Compact(values)
 }
 
-// groupBy keeps the order of first appearance.
+// groupBy keeps the order of first appearance. A lone group is values itself.
 func groupBy[T any, K comparable](values []T, key func(T) K) [][]T {
+	if len(values) > 0 {
+		first := key(values[0])
+		if !slices.ContainsFunc(values[1:], func(value T) bool { return key(value) != first }) {
+			return [][]T{values}
+		}
+	}
 	var groups [][]T
 	index := map[K]int{}
 	for _, value := range values {

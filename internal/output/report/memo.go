@@ -11,37 +11,41 @@ import (
 // so this saves most of the time and, as the values are shared, most of the memory.
 type memo struct {
 	// Two secret seeds give a 128-bit hash that no file can be made to collide under.
-	seeds [2]maphash.Seed
-	// values maps each memoKey to a reflect.Value.
-	values sync.Map
+	seeds  [2]maphash.Seed
+	mutex  sync.RWMutex
+	values map[memoKey]any
 }
 
 type memoKey struct {
 	hash [2]uint64
-	into reflect.Type
+	of   reflect.Type
 }
 
 func newMemo() *memo {
-	return &memo{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+	return &memo{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, values: map[memoKey]any{}}
 }
 
-// decode replaces the value of into. A nil memo remembers nothing.
-func (m *memo) decode(text []byte, into reflect.Value) error {
-	if m == nil {
-		// Decoding into the old value would write through to whatever shares its lists.
-		into.SetZero()
-		return json.Unmarshal(text, into.Addr().Interface())
+// once returns a pointer to the one value of a type that is made from text. fill is given a pointer to a zero value.
+func (m *memo) once(text []byte, of reflect.Type, fill func(pointer any) error) (any, error) {
+	key := memoKey{[2]uint64{maphash.Bytes(m.seeds[0], text), maphash.Bytes(m.seeds[1], text)}, of}
+	m.mutex.RLock()
+	value := m.values[key]
+	m.mutex.RUnlock()
+	if value != nil {
+		return value, nil
 	}
-	key := memoKey{[2]uint64{maphash.Bytes(m.seeds[0], text), maphash.Bytes(m.seeds[1], text)}, into.Type()}
-	if value, known := m.values.Load(key); known {
-		into.Set(value.(reflect.Value))
-		return nil
+	value = reflect.New(of).Interface()
+	if err := fill(value); err != nil {
+		return nil, err
 	}
-	value := reflect.New(into.Type())
-	if err := json.Unmarshal(text, value.Interface()); err != nil {
-		return err
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.values[key] == nil {
+		m.values[key] = value
 	}
-	m.values.Store(key, value.Elem())
-	into.Set(value.Elem())
-	return nil
+	return m.values[key], nil
+}
+
+func (m *memo) decode(text []byte, of reflect.Type) (pointer any, err error) {
+	return m.once(text, of, func(pointer any) error { return json.Unmarshal(text, pointer) })
 }

@@ -23,8 +23,13 @@ import (
 type MergeOptions struct {
 	Time    time.Time
 	Version string
-	// CurrentPolicy is the digest, or the start of it, that hosts should have. Empty means the one that most do.
+	// CurrentPolicy is the digest, or the start of it, of the policy or bundle that hosts should have. Empty means the newest.
 	CurrentPolicy string
+	// StaleAfter is DefaultStaleAfter if it is zero.
+	StaleAfter time.Duration
+	Filter     Filter
+	// History, if set, is given every audit up to the end of its period, and later ones are passed over.
+	History *History
 	// Verify, if set, vouches for a file given the SHA-256 of the very bytes that were read, and names its signer.
 	Verify func(path string, sum []byte) (signer string, err error)
 }
@@ -33,43 +38,29 @@ type MergeOptions struct {
 // and named under Unreadable.
 func Merge(paths []string, options MergeOptions) *Inventory {
 	files, failures := Files(paths)
-	m := merger{verify: options.Verify, latest: map[string]*loaded{}, memo: newMemo()}
-	errs := make([]error, len(files))
-	parallel.ForEach(len(files), func(i int) { errs[i] = m.load(files[i]) })
+	m := merger{MergeOptions: options, latest: map[string]*loaded{}}
+	errs, shared := make([]error, len(files)), newMemo()
+	parallel.ForEach(len(files), func(i int) { errs[i] = m.load(files[i], shared) })
 	for i, err := range errs {
 		if err != nil {
 			failures = append(failures, Failure{files[i], strings.TrimPrefix(err.Error(), files[i]+": ")})
 		}
 	}
 
-	inventory := &Inventory{Time: options.Time, Version: options.Version, Merged: true, Superseded: m.superseded, Unreadable: failures}
-	var copies []Copy
+	inventory := &Inventory{
+		Time: options.Time, Version: options.Version, Merged: true, Superseded: m.superseded, Unreadable: failures,
+		Expected: Expected{Now: options.Time, StaleAfter: options.StaleAfter}, Filter: options.Filter,
+	}
+	if options.History != nil {
+		inventory.Expected.Now = options.History.end.Add(-time.Second)
+	}
+	var lists [][]Copy
 	for _, key := range slices.Sorted(maps.Keys(m.latest)) {
-		inventory.Audits = append(inventory.Audits, m.latest[key].audit)
-		copies = append(copies, m.latest[key].copies...)
+		inventory.Audits, lists = append(inventory.Audits, m.latest[key].audit), append(lists, m.latest[key].copies)
 	}
-	if inventory.Fleet() {
-		for _, sameContent := range groupBy(copies, contentKey) {
-			inventory.add(sameContent)
-		}
-		slices.SortFunc(inventory.Skills, func(a, b *Skill) int {
-			return cmp.Or(cmp.Compare(a.Facts.ID, b.Facts.ID), cmp.Compare(a.Facts.Digest, b.Facts.Digest))
-		})
-	} else {
-		for _, c := range copies {
-			inventory.add([]Copy{c})
-		}
-	}
+	inventory.collect(lists)
 	inventory.choosePolicy(options.CurrentPolicy)
 	return inventory
-}
-
-// contentKey adds the id for skills of which nothing was read, since those all have one digest.
-func contentKey(c Copy) [2]string {
-	if len(c.Facts.Files) == 0 {
-		return [2]string{c.Facts.Digest, c.Facts.ID}
-	}
-	return [2]string{c.Facts.Digest}
 }
 
 // Files replaces each folder in paths with the .json and .jsonl files below it, but for hidden ones.
@@ -103,8 +94,7 @@ func Files(paths []string) (files []string, failures []Failure) {
 }
 
 type merger struct {
-	verify func(path string, sum []byte) (string, error)
-	memo   *memo
+	MergeOptions
 
 	mutex      sync.Mutex
 	latest     map[string]*loaded
@@ -117,17 +107,17 @@ type loaded struct {
 	copies []Copy
 }
 
-func (m *merger) load(file string) error {
+func (m *merger) load(file string, shared *memo) error {
 	copies := map[*Audit][]Copy{}
 	hash, tee := sha256.New(), io.Discard
-	if m.verify != nil {
+	if m.Verify != nil {
 		tee = hash
 	}
-	r := reader{name: file, memo: m.memo, visit: func(record Record) error {
-		if !record.Judged {
+	r := reader{name: file, memo: shared, visit: func(record Record) error {
+		if record.Decision == nil {
 			return errors.New("it holds facts without decisions; " + howToSave)
 		}
-		copies[record.Audit] = append(copies[record.Audit], Copy{record.Audit, record.Skill, record.Decision})
+		copies[record.Audit] = append(copies[record.Audit], record)
 		return nil
 	}}
 	audits, err := r.readFile(tee)
@@ -135,14 +125,14 @@ func (m *merger) load(file string) error {
 		return err
 	}
 	var signer string
-	if m.verify != nil {
-		if signer, err = m.verify(file, hash.Sum(nil)); err != nil {
+	if m.Verify != nil {
+		if signer, err = m.Verify(file, hash.Sum(nil)); err != nil {
 			return err
 		}
 	}
 	for _, audit := range audits {
 		audit.Signer = signer
-		m.keepLatest(&loaded{file, audit, copies[audit]})
+		m.keepLatest(&loaded{file, audit, slices.Clone(copies[audit])})
 	}
 	return nil
 }
@@ -150,7 +140,15 @@ func (m *merger) load(file string) error {
 func (m *merger) keepLatest(next *loaded) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	key := fmt.Sprint(next.audit.Host, "\x00", next.audit.Project, "\x00", next.audit.Scope)
+	// When an audit with a wrong date was made is not known, so it stands beside the others and hides none.
+	audit, misdated := next.audit, Expected{Now: m.Time}.InFuture(next.audit.Time)
+	if m.History != nil && !misdated {
+		if !audit.Time.Before(m.History.end) {
+			return
+		}
+		m.History.addAudit(audit, next.copies)
+	}
+	key := fmt.Sprint(audit.Host, "\x00", audit.Project, "\x00", audit.Scope, "\x00", audit.user(), "\x00", misdated)
 	if held := m.latest[key]; held != nil {
 		m.superseded++
 		if cmp.Or(next.audit.Time.Compare(held.audit.Time), byDetail(next.audit, held.audit), cmp.Compare(next.file, held.file)) < 0 {

@@ -7,31 +7,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
-// Record is one saved result. Judged is false for a bare fact document, which has no decision.
-type Record struct {
-	// Audit has its Host, or the file's name in its place. Other fields may be filled only when reading ends.
-	Audit *Audit
-	decision.Result
-	Judged bool
-}
+// Record is one saved result. Its Decision is nil for a bare fact document. Its Audit has a Host,
+// or the file's name in its place; the other fields may be filled only when reading ends.
+type Record = Copy
 
-// ReadFile streams a file of reports, fleet documents, result lines or fact documents, in any mix, and
-// returns the audits that it held. An error names the file, and can come after some records were visited.
+// ReadFiles streams files of reports, fleet documents, result lines or fact documents, in any mix, and calls visit
+// from several goroutines. An error names its file, and can come after some records were visited.
 // The path "-" is standard input.
-func ReadFile(path string, visit func(Record) error) ([]*Audit, error) {
-	return (&reader{name: path, visit: visit}).readFile(io.Discard)
+func ReadFiles(files []string, visit func(Record) error) error {
+	errs, shared := make([]error, len(files)), newMemo()
+	parallel.ForEach(len(files), func(i int) { _, errs[i] = (&reader{name: files[i], memo: shared, visit: visit}).readFile(io.Discard) })
+	return errors.Join(errs...)
 }
 
 const howToSave = "save one with `skillvisa audit --format json --output FILE`"
@@ -51,6 +48,9 @@ type reader struct {
 	// loose holds the audits that single lines belong to.
 	loose   map[string]*Audit
 	records int
+	// skill is the one being read. It and scratch are used again for each.
+	skill   rawFacts
+	scratch []byte
 }
 
 // readFile also passes the file's bytes to tee.
@@ -117,9 +117,11 @@ type envelope struct {
 	decision.Report
 	Policies []decision.Policy  `json:"policies"`
 	Audits   []SavedAudit       `json:"audits"`
-	Skill    *facts.Skill       `json:"skill"`
 	Decision *decision.Decision `json:"decision"`
 	Copies   []SavedCopy        `json:"copies"`
+	// DecisionID marks an entry of a decision log.
+	DecisionID string `json:"decision_id"`
+	skill      *rawFacts
 }
 
 // document reads one top-level object. Its keys may be in any order.
@@ -127,17 +129,15 @@ func (r *reader) document() error {
 	var doc envelope
 	var streamed *results
 	// Should this prove to be a fact document, these are its members.
-	others := map[string]json.RawMessage{}
+	var others rawFacts
 	err := r.object(func(key string) (err error) {
-		switch _, isFact := jsonFields[facts.Skill]()[key]; {
+		switch _, isFact := factFields()[key]; {
 		case key == "results" && streamed != nil:
 			return errors.New(`"results" is given twice`)
 		case key == "results":
 			streamed, err = r.results(&doc)
 		case isFact && key != "schema":
-			var text jsontext.Value
-			text, err = r.ReadValue()
-			others[key] = json.RawMessage(text.Clone())
+			err = r.readFact(&others, key)
 		default:
 			err = r.member(&doc, key)
 		}
@@ -149,12 +149,12 @@ func (r *reader) document() error {
 	case streamed != nil:
 		return streamed.finish(&doc)
 	case doc.Schema == facts.Schema:
-		doc.Skill, doc.Decision = &facts.Skill{Schema: facts.Schema}, nil
-		if err := r.overlay(doc.Skill, others); err != nil {
-			return err
-		}
+		others.add("schema", []byte(`"`+facts.Schema+`"`))
+		doc.skill, doc.Decision = &others, nil
 	case doc.Schema == decision.ReportSchema || doc.Schema == FleetSchema:
 		return errors.New(`the report has no "results"`)
+	case doc.DecisionID != "":
+		return errors.New("it is a decision log under another name; copy each log's folder whole, with the names of its files")
 	case doc.Schema != ResultSchema && (doc.Schema != "" || doc.Decision == nil):
 		return unknownSchema(doc.Schema)
 	case doc.Decision == nil:
@@ -163,13 +163,17 @@ func (r *reader) document() error {
 	return r.line(&doc)
 }
 
-// member reads the value of one key. A skill is read fact by fact, as only some differ between hosts.
+// member reads the value of one key. A skill and a policy are read part by part, as only some parts differ between hosts.
 func (r *reader) member(doc *envelope, key string) error {
-	if key != "skill" {
-		return readField(r, doc, key)
+	switch {
+	case key == "skill":
+		r.skill = rawFacts{r.skill.text[:0], r.skill.members[:0]}
+		doc.skill = &r.skill
+		return r.object(func(key string) error { return r.readFact(doc.skill, key) })
+	case key == "policy" && r.PeekKind() == '{':
+		return r.object(func(key string) error { return readField(r, &doc.Policy, key) })
 	}
-	doc.Skill = new(facts.Skill)
-	return r.object(func(key string) error { return readField(r, doc.Skill, key) })
+	return readField(r, doc, key)
 }
 
 func readField[T any](r *reader, into *T, key string) error {
@@ -180,34 +184,6 @@ func readField[T any](r *reader, into *T, key string) error {
 	return setField(r.memo, into, key, text)
 }
 
-func (r *reader) overlay(skill *facts.Skill, members map[string]json.RawMessage) error {
-	for key, text := range members {
-		if err := setField(r.memo, skill, key, text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// setField decodes one member of a struct. A key from a later version is passed over.
-func setField[T any](m *memo, into *T, key string, text []byte) error {
-	index, known := jsonFields[T]()[key]
-	if !known {
-		return nil
-	}
-	// These never repeat, so remembering them would only take memory.
-	if key == "path" || key == "copies" || key == "audits" {
-		m = nil
-	}
-	err := m.decode(text, reflect.ValueOf(into).Elem().FieldByIndex(index))
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		mismatch.Field = strings.TrimSuffix(key+"."+mismatch.Field, ".")
-	} else if when, ok := errors.AsType[*time.ParseError](err); ok {
-		return fmt.Errorf("%q under %s is not a time; write it as 2026-12-01T09:30:00Z", when.Value, key)
-	}
-	return err
-}
-
 // line handles a document that is one result or one fact document.
 func (r *reader) line(doc *envelope) error {
 	origin := doc.origin(r.name)
@@ -216,11 +192,10 @@ func (r *reader) line(doc *envelope) error {
 		r.loose[key] = origin.audit()
 		r.audits = append(r.audits, r.loose[key])
 	}
-	record := Record{Audit: r.loose[key], Result: decision.Result{Skill: doc.Skill}, Judged: doc.Decision != nil}
-	if record.Judged {
-		record.Decision, record.Audit.Policy.Digest = *doc.Decision, doc.Decision.PolicyDigest
+	if doc.Decision != nil {
+		r.loose[key].Policy.Digest = doc.Decision.PolicyDigest
 	}
-	return r.emit(record)
+	return r.emit(r.loose[key], doc.skill, doc.Decision)
 }
 
 func (doc *envelope) origin(defaultHost string) Origin {
@@ -228,13 +203,17 @@ func (doc *envelope) origin(defaultHost string) Origin {
 }
 
 // emit counts the summary again, so that a report cannot claim other totals than its results give.
-func (r *reader) emit(record Record) error {
-	if record.Skill == nil {
+func (r *reader) emit(audit *Audit, skill *rawFacts, judged *decision.Decision) error {
+	if skill == nil {
 		return errIncomplete
 	}
+	record, err := r.copyOf(skill)
+	if err != nil {
+		return err
+	}
 	r.records++
-	if record.Judged {
-		record.Audit.Summary.Add(&record.Decision)
+	if record.Audit, record.Decision = audit, judged; judged != nil {
+		audit.Summary.Add(judged)
 	}
 	return r.visit(record)
 }

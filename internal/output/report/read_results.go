@@ -2,8 +2,10 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -38,22 +40,23 @@ func (r *reader) result(of *results) error {
 	if err := r.object(func(key string) error { return r.member(&saved, key) }); err != nil {
 		return err
 	}
-	if saved.Skill == nil || saved.Decision == nil {
+	if saved.skill == nil || saved.Decision == nil {
 		return errIncomplete
 	}
 	if !of.fleet {
-		return r.emit(Record{of.audits[0], decision.Result{Skill: saved.Skill, Decision: *saved.Decision}, true})
+		return r.emit(of.audits[0], saved.skill, saved.Decision)
 	}
 	for _, brief := range saved.Copies {
 		if brief.Audit < 0 || brief.Audit >= len(of.audits) {
 			return fmt.Errorf("a copy names audit %d, which the document does not have", brief.Audit)
 		}
-		skill := *saved.Skill
-		skill.Path = brief.Path
-		if err := r.overlay(&skill, brief.Differs); err != nil {
-			return err
+		skill := *saved.skill
+		path, _ := json.Marshal(brief.Path)
+		skill.add("path", path)
+		for _, key := range slices.Sorted(maps.Keys(brief.Differs)) {
+			skill.add(key, brief.Differs[key])
 		}
-		if err := r.emit(Record{of.audits[brief.Audit], decision.Result{Skill: &skill, Decision: *cmp.Or(brief.Decision, saved.Decision)}, true}); err != nil {
+		if err := r.emit(of.audits[brief.Audit], &skill, cmp.Or(brief.Decision, saved.Decision)); err != nil {
 			return err
 		}
 	}
@@ -70,6 +73,10 @@ func (s *results) finish(doc *envelope) error {
 	case doc.Schema != FleetSchema || !s.fleet || len(doc.Audits) != len(s.audits):
 		return unknownSchema(doc.Schema)
 	}
+	policies := map[string]decision.Policy{}
+	for _, policy := range doc.Policies {
+		policies[policy.Digest] = policy
+	}
 	for i, saved := range doc.Audits {
 		audit := s.audits[i]
 		if counted := audit.Summary; counted != saved.Summary {
@@ -77,10 +84,8 @@ func (s *results) finish(doc *envelope) error {
 				saved.Summary.Skills, saved.Summary.Denied, counted.Skills, counted.Denied)
 		}
 		*audit = *saved.audit()
+		audit.Policy = policies[saved.PolicyDigest]
 		audit.Summary, audit.Notices, audit.Policy.Digest = saved.Summary, saved.Notices, saved.PolicyDigest
-		if at := slices.IndexFunc(doc.Policies, func(p decision.Policy) bool { return p.Digest == saved.PolicyDigest }); at >= 0 {
-			audit.Policy = doc.Policies[at]
-		}
 		audit.Projects, audit.Health, audit.Policy.Bundle = saved.Projects, saved.Health, saved.Bundle
 	}
 	return nil

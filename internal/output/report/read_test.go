@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -18,7 +19,7 @@ import (
 
 func read(text string) (seen []string, err error) {
 	_, err = report.Read(strings.NewReader(text), "in.json", func(r report.Record) error {
-		seen = append(seen, fmt.Sprint(r.Audit.Host, " ", r.Skill.ID, " ", r.Judged))
+		seen = append(seen, fmt.Sprint(r.Audit.Host, " ", r.Facts.ID, " ", r.Decision != nil))
 		return nil
 	})
 	return seen, err
@@ -88,8 +89,11 @@ func TestReadStopsAtTheVisitorsError(t *testing.T) {
 
 func TestVersion1StillReads(t *testing.T) {
 	for file, hosts := range map[string][]string{"audit.json": {"a"}, "audit.jsonl": {"a"}, "fleet.json": {"a", "b"}} {
-		inventory := report.Merge([]string{"testdata/v1/" + file}, report.MergeOptions{})
+		inventory := report.Merge([]string{"testdata/v1/" + file}, report.MergeOptions{Time: time.Now(), StaleAfter: 100 * 365 * 24 * time.Hour})
 		want(t, file, fmt.Sprint(inventory.Hosts(), inventory.Summary, inventory.Unreadable), fmt.Sprint(hosts)+" {2 1 0 1} []")
+		for _, standing := range inventory.Standings() {
+			want(t, file+" has no health", fmt.Sprint(standing.Enforcement, standing.Revision, standing.Behind), "unknown0 false")
+		}
 	}
 }
 
@@ -104,7 +108,7 @@ func TestReadAgreesWithEncodingJSONAcrossBuffers(t *testing.T) {
 	var got []decision.Result
 	saved := audit("a", "p", results...)
 	_, err := report.Read(iotest.HalfReader(strings.NewReader(encode(t, saved))), "in.json", func(r report.Record) error {
-		got = append(got, r.Result)
+		got = append(got, decision.Result{Skill: r.Whole().Facts, Decision: *r.Decision})
 		return nil
 	})
 	if err != nil || encode(t, got) != encode(t, saved.Results) {

@@ -72,7 +72,7 @@ func TestMergeGroupsByDigestAndKeepsEachHostsDecision(t *testing.T) {
 
 func TestNamedPolicyIsCurrentDuringARollout(t *testing.T) {
 	dir := save(t, audit("a", "old"), audit("b", "old"), audit("c", "new"))
-	inventory := report.Merge([]string{dir}, report.MergeOptions{CurrentPolicy: reporttest.Digest("new")})
+	inventory := report.Merge([]string{dir}, report.MergeOptions{Time: reporttest.Time(), CurrentPolicy: reporttest.Digest("new")})
 	want(t, "outdated", inventory.Outdated(), []string{"a", "b"})
 }
 
@@ -98,8 +98,8 @@ func TestOneHostsFactsNeverReplaceAnothers(t *testing.T) {
 	honest, other := result("pdf", "v1"), result("pdf", "v1")
 	other.Skill.Observed, other.Skill.Manifest.Requirements[1].Installed = nil, "yes"
 	copies := merge(t, audit("a", "p", honest), audit("b", "p", other)).Skills[0].Copies
-	want(t, "a's facts", copies[0].Facts, honest.Skill)
-	want(t, "b's facts", copies[1].Facts, other.Skill)
+	want(t, "a's facts", copies[0].Whole().Facts, honest.Skill)
+	want(t, "b's facts", copies[1].Whole().Facts, other.Skill)
 }
 
 func TestCorruptFileIsNamedAndLeftOutWhole(t *testing.T) {

@@ -67,7 +67,7 @@ func (t *RuleTally) Outcome() Outcome {
 	return NotAssessed
 }
 
-// Rules tallies every rule about skills that an audit had or a finding names: the worst first, then by skills affected.
+// Rules tallies every rule about skills that an audit had or a finding names: the worst first, then by urgency and skills affected.
 func (inv *Inventory) Rules() []*RuleTally {
 	tallies := map[string]*RuleTally{}
 	describe := func(rules ...decision.Rule) {
@@ -78,10 +78,11 @@ func (inv *Inventory) Rules() []*RuleTally {
 		}
 	}
 	describe(inv.Policy.Rules...)
-	rules := map[*Audit]map[string]decision.Rule{}
+	rules := assessor{}
 	for _, audit := range inv.Audits {
-		describe(audit.Policy.Rules...)
-		rules[audit] = rulesByID(audit.Policy.Rules)
+		if _, isNew := rules.rulesOf(audit); isNew {
+			describe(audit.Policy.Rules...)
+		}
 	}
 	for _, skill := range inv.Skills {
 		for _, c := range skill.Copies {
@@ -93,12 +94,12 @@ func (inv *Inventory) Rules() []*RuleTally {
 		}
 	}
 	for _, skill := range inv.Skills {
-		hits := worstHits(skill)
+		hits, copies := worstHits(skill), rules.assessments(skill)
 		for id, tally := range tallies {
 			if hit, found := hits[id]; found {
 				list := [...]*[]Hit{&tally.Failed, &tally.Warned, &tally.Waived}[OutcomeOf(hit.Finding)]
 				*list = append(*list, hit)
-			} else if reason := whyUnjudged(id, skill, rules); reason != "" {
+			} else if reason := rules.whyUnjudged(id, copies); reason != "" {
 				tally.NotAssessed++
 				tally.Reason = cmp.Or(tally.Reason, reason)
 			} else {
@@ -107,7 +108,8 @@ func (inv *Inventory) Rules() []*RuleTally {
 		}
 	}
 	return slices.SortedFunc(maps.Values(tallies), func(a, b *RuleTally) int {
-		return cmp.Or(int(a.Outcome()-b.Outcome()), len(b.Failed)-len(a.Failed), len(b.Warned)-len(a.Warned), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(int(a.Outcome()-b.Outcome()), urgency(a.ID, a.Outcome())-urgency(b.ID, b.Outcome()),
+			len(b.Failed)-len(a.Failed), len(b.Warned)-len(a.Warned), cmp.Compare(a.ID, b.ID))
 	})
 }
 

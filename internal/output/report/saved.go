@@ -77,14 +77,15 @@ type SavedCopy struct {
 
 // Save shortens a skill's copies without loss. audits gives each audit's index.
 func (s *Skill) Save(audits map[*Audit]int) (SavedSkill, error) {
-	saved := SavedSkill{Skill: s.Facts, Decision: &s.Decision}
+	saved := SavedSkill{Skill: s.Facts, Decision: s.Decision}
 	full := reflect.ValueOf(s.Facts).Elem()
 	for _, c := range s.Copies {
-		brief := SavedCopy{Audit: audits[c.Audit], Host: c.Audit.Host, Path: c.Facts.Path, Verdict: c.Verdict(), Differs: map[string]json.RawMessage{}}
+		brief := SavedCopy{Audit: audits[c.Audit], Host: c.Audit.Host, Path: c.Path, Verdict: c.Verdict(), Differs: map[string]json.RawMessage{}}
 		if !reflect.DeepEqual(c.Decision, s.Decision) {
-			brief.Decision = &c.Decision
+			brief.Decision = c.Decision
 		}
-		for key, index := range jsonFields[facts.Skill]() {
+		c = c.Whole()
+		for key, index := range factFields() {
 			value := reflect.ValueOf(c.Facts).Elem().FieldByIndex(index).Addr().Interface()
 			if key == "path" || reflect.DeepEqual(value, full.FieldByIndex(index).Addr().Interface()) {
 				continue
@@ -116,3 +117,5 @@ func jsonFields[T any]() map[string][]int {
 }
 
 var fieldsByType sync.Map
+
+var factFields = sync.OnceValue(jsonFields[facts.Skill])

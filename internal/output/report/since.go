@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -11,6 +12,8 @@ const (
 	Appeared = "appeared"
 	Changed  = "changed"
 	Went     = "went"
+	// NotAudited is for a skill in a place that no present audit looked at. It may still be there.
+	NotAudited = "not audited"
 )
 
 // Changes is the difference from an older inventory.
@@ -21,12 +24,17 @@ type Changes struct {
 	// SilentHosts were audited then and not now. Their skills are unknown, not gone.
 	NewHosts    []string `json:"new_hosts"`
 	SilentHosts []string `json:"silent_hosts"`
+	// Reversed is true if the audits that should be the older ones are the newer.
+	Reversed bool `json:"reversed,omitempty"`
+	// silent holds the last audits of the SilentHosts.
+	silent []*Audit
 }
 
-// Change is one thing that happened to a skill, in every place where it happened.
+// Change is one thing that happened to a skill or a whole plugin, in every place where it happened.
 type Change struct {
-	Kind string `json:"change"`
-	ID   string `json:"id"`
+	Kind   string `json:"change"`
+	ID     string `json:"id"`
+	Plugin bool   `json:"plugin,omitempty"`
 	// Before is zero for a skill that appeared, and After for one that went.
 	Before State   `json:"before,omitzero"`
 	After  State   `json:"after,omitzero"`
@@ -39,6 +47,8 @@ type State struct {
 	Tier       string `json:"tier"`
 	Verdict    string `json:"verdict"`
 	Objections string `json:"objections"`
+	// Version is set for a plugin.
+	Version string `json:"version,omitempty"`
 }
 
 // Place is a folder on a host.
@@ -47,47 +57,29 @@ type Place struct {
 	Path string `json:"path"`
 }
 
-// Compare records what differs from old. Two single audits are compared whatever their hosts, and by
-// paths within the project, because CI names its machines and checkouts anew for each run.
+// Compare records what differs from old, of all that the Filter keeps on either side. Two single audits are compared
+// whatever their hosts, and by paths within the project, because CI names its machines and checkouts anew for each run.
 func (inv *Inventory) Compare(old *Inventory) {
-	byHost := inv.Fleet() || old.Fleet()
-	changes := &Changes{Skills: []Change{}, NewHosts: []string{}, SilentHosts: []string{}}
-	if byHost {
-		changes.NewHosts, changes.SilentHosts = without(inv.Hosts(), old.Hosts()), without(old.Hosts(), inv.Hosts())
+	c := comparison{byHost: inv.Fleet() || old.Fleet(), filter: inv.Filter, places: map[event][]Place{}}
+	changes := &Changes{Since: old.newest(), Skills: []Change{}, NewHosts: []string{}, SilentHosts: []string{}}
+	changes.Reversed = changes.Since.After(inv.newest()) && !inv.newest().IsZero()
+	then, now := c.sides(old), c.sides(inv)
+	for _, host := range slices.Sorted(maps.Keys(now)) {
+		if then[host] == nil && c.filter.keepsHost(host) {
+			changes.NewHosts = append(changes.NewHosts, host)
+		}
+		c.compare(cmp.Or(then[host], new(side)), now[host])
 	}
-	for _, audit := range old.Audits {
-		if audit.Time.After(changes.Since) {
-			changes.Since = audit.Time
+	for _, host := range slices.Sorted(maps.Keys(then)) {
+		if now[host] == nil && c.filter.keepsHost(host) {
+			changes.SilentHosts, changes.silent = append(changes.SilentHosts, host), append(changes.silent, then[host].audits...)
 		}
 	}
-
-	type event struct {
-		kind, id      string
-		before, after State
-	}
-	places := map[event][]Place{}
-	note := func(kind string, c *Copy, before, after State) {
-		key := event{kind, c.Facts.ID, before, after}
-		places[key] = append(places[key], Place{c.Audit.Host, c.ShortPath()})
-	}
-	then, now := old.bySlot(byHost), inv.bySlot(byHost)
-	for slot, c := range now {
-		if earlier := then[slot]; earlier == nil {
-			note(Appeared, c, State{}, c.state())
-		} else if before, after := earlier.state(), c.state(); before != after {
-			note(Changed, c, before, after)
-		}
-	}
-	for slot, c := range then {
-		if _, silent := slices.BinarySearch(changes.SilentHosts, c.Audit.Host); now[slot] == nil && !silent {
-			note(Went, c, c.state(), State{})
-		}
-	}
-	for key, where := range places {
+	for key, where := range c.places {
 		slices.SortFunc(where, comparePlaces)
-		changes.Skills = append(changes.Skills, Change{key.kind, key.id, key.before, key.after, where})
+		changes.Skills = append(changes.Skills, Change{key.kind, key.id, key.plugin, key.before, key.after, where})
 	}
-	kinds := []string{Changed, Appeared, Went}
+	kinds := []string{Changed, Appeared, Went, NotAudited}
 	slices.SortFunc(changes.Skills, func(a, b Change) int {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), Rank(a.After.Verdict)-Rank(b.After.Verdict),
 			cmp.Compare(a.ID, b.ID), comparePlaces(a.Places[0], b.Places[0]))
@@ -96,35 +88,19 @@ func (inv *Inventory) Compare(old *Inventory) {
 	inv.Unreadable = append(inv.Unreadable, old.Unreadable...)
 }
 
-func comparePlaces(a, b Place) int {
-	return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path))
-}
-
-func (c Copy) state() State { return State{c.Facts.Digest, c.Facts.Tier, c.Verdict(), c.Objections()} }
-
-type slot struct{ host, path, id string }
-
-// bySlot keeps the worst copy where several audits of a host saw the same folder.
-func (inv *Inventory) bySlot(byHost bool) map[slot]*Copy {
-	slots := map[slot]*Copy{}
-	for _, skill := range inv.Skills {
-		for i, c := range skill.Copies {
-			key := slot{"", c.ShortPath(), c.Facts.ID}
-			if byHost {
-				key = slot{c.Audit.Host, c.Facts.Path, c.Facts.ID}
-			}
-			if slots[key] == nil {
-				slots[key] = &skill.Copies[i]
-			}
+// newest is the latest date of an audit that can be right.
+func (inv *Inventory) newest() (newest time.Time) {
+	for _, audit := range inv.Audits {
+		if audit.Time.After(newest) && !inv.Expected.InFuture(audit.Time) {
+			newest = audit.Time
 		}
 	}
-	return slots
+	return newest
 }
 
-// without returns the names that are not in sorted.
-func without(names, sorted []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool {
-		_, found := slices.BinarySearch(sorted, name)
-		return found
-	})
+// Silent lists the last audits of the SilentHosts.
+func (c *Changes) Silent() []*Audit { return c.silent }
+
+func comparePlaces(a, b Place) int {
+	return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path))
 }

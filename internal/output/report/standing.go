@@ -21,7 +21,7 @@ const (
 const (
 	Enforcing    = "enforcing"
 	NotEnforcing = "not enforcing"
-	// Unknown is for an audit without health: only `audit --machine` looks at the hooks.
+	// Unknown is for an audit that is stale or has no health: only `audit --machine` looks at the hooks.
 	Unknown = "unknown"
 )
 
@@ -89,6 +89,9 @@ func StandingOf(audit *decision.Report, expected Expected) Standing {
 		s.User = audit.Health.User
 	}
 	s.Enforcement, s.Gaps = EnforcementOf(audit.Policy.Mode, audit.Health)
+	if s.Stale && s.Enforcement == Enforcing {
+		s.Enforcement = Unknown
+	}
 	return s
 }
 

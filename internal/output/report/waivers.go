@@ -77,7 +77,7 @@ func (inv *Inventory) Waivers() []*Waiver {
 	find := func(waiver decision.Waiver, audit *Audit) *Waiver {
 		key := KeyOfWaiver(waiver, audit.Policy.Waivers)
 		if waivers[key] == nil {
-			waivers[key] = &Waiver{Waiver: waiver, DaysLeft: waiver.DaysLeft(inv.Time)}
+			waivers[key] = &Waiver{Waiver: waiver, DaysLeft: waiver.DaysLeft(inv.Expected.Now)}
 		}
 		waivers[key].Root = CommonRoot(waivers[key].Root, waiver.Root)
 		return waivers[key]

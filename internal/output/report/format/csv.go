@@ -37,10 +37,10 @@ func copyRows(row func(...string), inventory *report.Inventory) {
 	for _, skill := range inventory.Skills {
 		for _, c := range skill.Copies {
 			f, joined := c.Facts, func(items []string) string { return strings.Join(items, ", ") }
-			row(c.Audit.Host, f.ID, c.Verdict(), f.Tier, f.Kind, f.Manifest.Version, f.Path, c.Source(), joined(c.Harnesses()), f.Digest, f.ContentDigest,
+			row(c.Audit.Host, f.ID, c.Verdict(), f.Tier, f.Kind, f.Manifest.Version, c.Path, c.Source(), joined(c.Harnesses()), f.Digest, f.ContentDigest,
 				joined(c.Signers()), joined(c.Approvers()), f.Manifest.License, strconv.Itoa(len(f.Files)),
 				joined(c.Rules(report.Failed)), joined(c.Rules(report.Warned)), joined(c.Rules(report.Waived)), oneLine(f.Manifest.Description),
-				c.Decision.PolicyDigest, strconv.FormatBool(!inventory.IsOutdated(c.Audit)), c.Audit.Time.UTC().Format(time.RFC3339),
+				c.Decision.PolicyDigest, strconv.FormatBool(!inventory.Expected.Behind(&c.Audit.Policy)), c.Audit.Time.UTC().Format(time.RFC3339),
 				f.Origin.Source, f.Origin.Commit, f.Origin.Assurance, f.Origin.Published)
 		}
 	}

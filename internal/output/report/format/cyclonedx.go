@@ -68,7 +68,7 @@ func bomMetadata(inventory *report.Inventory) cdx.Metadata {
 	for _, skill := range inventory.Skills {
 		for _, c := range skill.Copies {
 			if c.Facts.Unsearched() {
-				p.add("unsearched", strings.TrimSpace(c.Audit.Host+" "+c.Facts.Path))
+				p.add("unsearched", strings.TrimSpace(c.Audit.Host+" "+c.Path))
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func skillComponent(skill *report.Skill, ref string) cdx.Component {
 	}
 	var places []cdx.EvidenceOccurrence
 	for _, c := range skill.Copies {
-		places = append(places, cdx.EvidenceOccurrence{Location: escape.Line(cmp.Or(c.Facts.Path, "no folder")), AdditionalContext: escape.Line(c.Audit.Host)})
+		places = append(places, cdx.EvidenceOccurrence{Location: escape.Line(cmp.Or(c.Path, "no folder")), AdditionalContext: escape.Line(c.Audit.Host)})
 	}
 	var p properties
 	p.add("verdict", skill.Verdict())

@@ -95,3 +95,6 @@ func (f Format) Write(out io.Writer, inventory *report.Inventory) error {
 	}
 	return buffered.Flush()
 }
+
+// PeriodNames lists the formats that have a place for report.Period.
+func PeriodNames() []string { return []string{Default, "json", "markdown", "html"} }

@@ -54,11 +54,14 @@ func hostileAudit(host string) *decision.Report {
 	return &audit
 }
 
-// hostileInventories are an audit, and a fleet with changes and an unreadable file.
+// hostileInventories are an audit, and a fleet with changes, a period and an unreadable file.
 func hostileInventories(t testing.TB) map[string]*report.Inventory {
 	compared := merge(t, hostileAudit("a"), hostileAudit("b"))
 	compared.Compare(merge(t, hostileAudit("a"), hostileAudit("c")))
 	compared.Unreadable = append(compared.Unreadable, report.Failure{File: hostile, Message: hostile})
+	compared.Period, compared.Filter.Skills = new(report.Period), []string{hostile}
+	poison(reflect.ValueOf(compared.Period).Elem())
+	compared.Period.From, compared.Period.To, compared.Period.Weeks[0].Start = "2026-12-01", "2026-12-01", "2026-12-01"
 	return map[string]*report.Inventory{"audit": report.FromAudit(hostileAudit("")), "fleet": compared}
 }
 

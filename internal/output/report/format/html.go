@@ -28,7 +28,7 @@ func writeHTML(out *bufio.Writer, inventory *report.Inventory) error {
 	page.Style, page.Script = look.Style(), template.JS(asset("page.js"))
 	page.SecurityPolicy = fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
 		sourceHash(string(page.Style)), sourceHash(string(page.Script)))
-	source := asset("page.html") + asset("overview.html") + asset("inventory.html") + asset("fleet.html") + asset("governance.html")
+	source := asset("page.html") + asset("overview.html") + asset("inventory.html") + asset("fleet.html") + asset("period.html") + asset("governance.html")
 	parsed, err := template.New("").Funcs(pageFunctions()).Parse(unindent(source))
 	if err != nil {
 		return err
@@ -66,18 +66,23 @@ func (w visibleWriter) Write(text []byte) (int, error) {
 
 func pageFunctions() template.FuncMap {
 	return template.FuncMap{
-		"count":   look.Count,
-		"number":  look.Number,
-		"finding": findingText,
-		"short":   prose.ShortDigest,
-		"few":     prose.Few,
-		"level":   levelWord,
-		"waiver":  waiverText,
-		"change":  changeDetail,
-		"groups":  ruleGroups,
-		"rank":    report.Rank,
-		"join":    func(items []string) string { return strings.Join(items, ", ") },
-		"time":    func(t time.Time) string { return t.UTC().Format(report.TimeLayout) },
-		"class":   func(outcome report.Outcome) string { return strings.ReplaceAll(outcome.String(), " ", "-") },
+		"count":       look.Count,
+		"number":      look.Number,
+		"finding":     findingText,
+		"short":       prose.ShortDigest,
+		"few":         prose.Few,
+		"level":       levelWord,
+		"waiver":      waiverText,
+		"change":      changeDetail,
+		"subject":     changeSubject,
+		"policy":      policyText,
+		"line":        escape.Line,
+		"findingKeys": findingKeys,
+		"controlKeys": controlKeys,
+		"groups":      ruleGroups,
+		"rank":        report.Rank,
+		"join":        func(items []string) string { return strings.Join(items, ", ") },
+		"time":        func(t time.Time) string { return t.UTC().Format(report.TimeLayout) },
+		"class":       func(outcome report.Outcome) string { return strings.ReplaceAll(outcome.String(), " ", "-") },
 	}
 }

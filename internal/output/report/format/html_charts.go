@@ -23,7 +23,7 @@ func (p *page) TierBars() []look.Bar {
 	summaries := map[string]decision.Summary{}
 	for _, skill := range p.Skills {
 		summary := summaries[skill.Facts.Tier]
-		summary.Add(&skill.Decision)
+		summary.Add(skill.Decision)
 		summaries[skill.Facts.Tier] = summary
 	}
 	var bars []look.Bar

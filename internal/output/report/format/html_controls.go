@@ -57,3 +57,33 @@ func talliedText(rule *report.RuleTally) string {
 	add(rule.NotAssessed, "not assessed ("+rule.Reason+")")
 	return strings.Join(parts, ", ")
 }
+
+// ObjectedControls lists the controls that some skill keeps from passing.
+func (p *page) ObjectedControls() (controls []*report.Control) {
+	for _, framework := range p.Matrix {
+		for _, control := range framework.Controls {
+			if control.Outcome() <= report.Waived {
+				controls = append(controls, control)
+			}
+		}
+	}
+	return controls
+}
+
+// findingKeys names each finding's rule and outcome, as in "failed:a.b". The filters by rule and control look for these.
+func findingKeys(skill *report.Skill) string {
+	var keys []string
+	for _, finding := range skill.Decision.Findings {
+		keys = append(keys, report.OutcomeOf(finding).String()+":"+finding.Rule)
+	}
+	return strings.Join(slices.Compact(keys), " ")
+}
+
+// controlKeys names the findings that give a control its outcome.
+func controlKeys(control *report.Control) string {
+	var keys []string
+	for _, rule := range control.Rules {
+		keys = append(keys, control.Outcome().String()+":"+rule.ID)
+	}
+	return strings.Join(keys, " ")
+}

@@ -41,19 +41,6 @@ func (e evidence) Review() string {
 	return strings.Join(parts, "; ")
 }
 
-// RuleIDs names each rule with a finding on any copy.
-func (e evidence) RuleIDs() []string {
-	var ids []string
-	for _, c := range e.Copies {
-		for _, finding := range c.Decision.Findings {
-			if !slices.Contains(ids, finding.Rule) {
-				ids = append(ids, finding.Rule)
-			}
-		}
-	}
-	return ids
-}
-
 // Objecting names the rules with findings on the worst copy.
 func (e evidence) Objecting() string {
 	rules := slices.Concat(e.Rules(report.Failed), e.Rules(report.Warned))
@@ -192,7 +179,7 @@ func (e evidence) Listings() []fact {
 func (e evidence) Locations() string {
 	places := make([]string, len(e.Copies))
 	for i, c := range e.Copies {
-		places[i] = escape.Line(c.Audit.Host + "  " + c.Facts.Path)
+		places[i] = escape.Line(c.Audit.Host + "  " + c.Path)
 	}
 	return strings.Join(places, "\n")
 }

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
 	"slices"
@@ -21,11 +20,17 @@ type page struct {
 	Tallies   []*report.RuleTally
 	Waivers   []*report.Waiver
 	Conflicts []report.Conflict
-	anchors   map[*report.Skill]int
+	Concerns  []report.Concern
+	Standings []report.Standing
+	Matrix    []report.Framework
+	// Hosts is sorted. The script knows a host by its place in it.
+	Hosts   []string
+	anchors map[*report.Skill]int
 }
 
 func newPage(inventory *report.Inventory) *page {
 	p := &page{Inventory: inventory, Rows: inventory.WorstFirst(), Tallies: inventory.Rules(), Waivers: inventory.Waivers(), anchors: map[*report.Skill]int{}}
+	p.Concerns, p.Standings, p.Matrix, p.Hosts = inventory.Concerns(), inventory.Standings(), report.Matrix(p.Tallies), inventory.Hosts()
 	for i, skill := range p.Rows {
 		p.anchors[skill] = i + 1
 	}
@@ -35,22 +40,18 @@ func newPage(inventory *report.Inventory) *page {
 	return p
 }
 
-func (p *page) Headline() string           { return Headline(p.Inventory) }
-func (p *page) Matrix() []report.Framework { return report.Matrix(p.Tallies) }
-func (p *page) OpenWaivers() int           { return report.OpenWaivers(p.Waivers) }
+func (p *page) Headline() string { return Headline(p.Inventory) }
+func (p *page) OpenWaivers() int { return report.OpenWaivers(p.Waivers) }
 
 // Anchor is the element id of a skill's row.
 func (p *page) Anchor(skill *report.Skill) string { return fmt.Sprint("skill-", p.anchors[skill]) }
 
-// Places names where a change happened.
-func (p *page) Places(change report.Change) string { return changePlaces(p.Inventory, change) }
-
-// Tone colours the verdict. A report that left audits out, or judged nothing, is never green.
+// Tone colours the verdict. A report that judged nothing, or cannot speak for every host, is never green.
 func (p *page) Tone() string {
 	switch {
 	case p.Summary.Denied > 0:
 		return decision.Deny
-	case p.Summary.Warned > 0 || p.Summary.Skills == 0 || len(p.Unreadable) > 0:
+	case p.Summary.Warned > 0 || p.Summary.Skills == 0 || len(p.Concerns) > 0 || firstDoubt(p.Inventory) != "":
 		return decision.Warn
 	}
 	return report.Allow
@@ -104,11 +105,4 @@ func (p *page) Reach(hit report.Hit) string {
 // EndingWaivers lists the waivers that have expired or soon will.
 func (p *page) EndingWaivers() []*report.Waiver {
 	return slices.DeleteFunc(slices.Clone(p.Waivers), func(w *report.Waiver) bool { return !w.Expired() && !w.Expiring() })
-}
-
-// HostRows puts the audits that need attention first.
-func (p *page) HostRows() []*report.Audit {
-	return slices.SortedStableFunc(slices.Values(p.Audits), func(a, b *report.Audit) int {
-		return cmp.Or(pick(p.IsOutdated(b), 1, 0)-pick(p.IsOutdated(a), 1, 0), b.Summary.Denied-a.Summary.Denied)
-	})
 }

@@ -19,6 +19,7 @@ func TestHTMLInChromium(t *testing.T) {
 	b := startBrowser(t)
 	for name, scenario := range map[string]func(*browser){
 		"keyboard": worksByKeyboard, "fleet": pagesAndPrintsAFleet, "hostile": showsHostileTextAsText, "no script": readsWithoutScript,
+		"questions": answersAFleetsQuestions, "phone": fitsAPhone,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.t = t
@@ -51,7 +52,7 @@ func worksByKeyboard(b *browser) {
 	b.press("Enter")
 	b.expect(`all(".chain li").map((e) => e.innerText.split(" ", 2).join(" "))`, "loads project,hidden bundled")
 
-	b.focus(`#action [data-rule="manifest.identity"]`)
+	b.focus(`#action [href$="rule=manifest.identity"]`)
 	b.press("Enter")
 	b.expect(shownSkills, "notes")
 	b.focus(`#action a[href="#skill-1"]`)
@@ -63,13 +64,15 @@ func pagesAndPrintsAFleet(b *browser) {
 	inventory := fleet(b.t, 20)
 	b.open(inventory)
 	b.expect(shownSkills+".length", "100")
-	b.expect(`all("#hosts tbody .badge").map((e) => e.closest("tr").cells[0].firstChild.data)`, "laptop-0019")
+	b.expect(`all("#hosts .badge.warn").map((e) => e.closest("tr").cells[0].firstChild.text)`, "laptop-0019")
 	b.focus("#inventory .more")
 	b.press("Enter")
 	b.expect(shownSkills+".length", fmt.Sprint(min(500, len(inventory.Skills))))
 
 	b.call("Emulation.setEmulatedMedia", object{"media": "print"})
 	b.expect(`[dispatchEvent(new Event("beforeprint")), all(".tools").length, all("[data-control=SR-4]").length, all(".fold").length]`, fmt.Sprint("true,0,1,", len(inventory.Skills)))
+	// Chromium repeats on each page only headings without a button.
+	b.expect(`[all("thead button").length, one("#inventory thead").innerText.trim().split("\t")[0], document.querySelectorAll(".places:not([open])").length]`, "0,Skill,0")
 	b.call("Emulation.setEmulatedMedia", object{"media": ""})
 
 	b.search("#inventory", "laptop-0007")

@@ -35,7 +35,7 @@ func auditMembers(s *jsonStream, inventory *report.Inventory) {
 	s.member("policy", audit.Policy)
 	s.array("results", func() {
 		for _, skill := range inventory.Skills {
-			s.element(decision.Result{Skill: skill.Facts, Decision: skill.Decision})
+			s.element(decision.Result{Skill: skill.Facts, Decision: *skill.Decision})
 		}
 	})
 }
@@ -50,7 +50,15 @@ func fleetMembers(s *jsonStream, inventory *report.Inventory) {
 	s.member("unreadable", unreadable)
 	s.member("superseded", inventory.Superseded)
 	s.member("current_policy", inventory.Policy.Digest)
+	s.member("current_revision", inventory.Expected.Revision)
 	s.member("outdated_hosts", inventory.Outdated())
+	s.member("hosts", inventory.Standings())
+	if inventory.Filter.String() != "" {
+		s.member("filter", inventory.Filter)
+	}
+	if inventory.Period != nil {
+		s.member("period", inventory.Period)
+	}
 	s.array("conflicts", func() {
 		for _, conflict := range inventory.Conflicts() {
 			hosts := map[string][]string{}
@@ -104,7 +112,7 @@ func writeJSONLines(out *bufio.Writer, inventory *report.Inventory) error {
 	}
 	for _, skill := range inventory.Skills {
 		for _, c := range skill.Copies {
-			s.element(report.ResultLine{Schema: report.ResultSchema, Origin: c.Audit.Origin(), Skill: c.Facts, Decision: c.Decision})
+			s.element(report.ResultLine{Schema: report.ResultSchema, Origin: c.Audit.Origin(), Skill: c.Whole().Facts, Decision: *c.Decision})
 		}
 	}
 	return s.err

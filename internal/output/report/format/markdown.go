@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/skillvisa/skillvisa/internal/base/escape"
@@ -30,11 +31,18 @@ func writeMarkdown(out *bufio.Writer, inventory *report.Inventory) error {
 	m.printf("## skillvisa: %s\n\n", Headline(inventory))
 	m.printf("| Skills | Denied | Allowed with warnings | Allowed | Open waivers |\n|--:|--:|--:|--:|--:|\n| %d | %d | %d | %d | %d |\n",
 		summary.Skills, summary.Denied, summary.Warned, summary.Allowed, report.OpenWaivers(waivers))
-	if hosts := inventory.Observing(); len(hosts) > 0 {
-		m.printf("\n**Policy only observes on %s: what it would deny is shown as a warning.**\n", code(prose.Few(3, hosts)))
+	if filter := inventory.Filter.String(); filter != "" {
+		m.printf("\nOnly: %s\n", code(filter))
+	}
+	if period := inventory.Period; period != nil {
+		m.printf("\nThat is the state at the end of the period from %s to %s.\n", period.From, period.To)
+	}
+	for _, concern := range inventory.Concerns() {
+		section(m, concern.Title(), concern.Hosts, func(host report.HostNote) string { return code(host.Host) + ": " + code(host.Note) })
 	}
 	section(m, "Audits left out", inventory.Unreadable, func(f report.Failure) string { return code(f.File) + ": " + code(f.Message) })
 	m.changes(inventory)
+	m.period(inventory.Period)
 	for _, verdict := range [][2]string{{"deny", "Denied"}, {"warn", "Allowed with warnings"}} {
 		var skills []*report.Skill
 		for _, skill := range inventory.Skills {
@@ -50,7 +58,6 @@ func writeMarkdown(out *bufio.Writer, inventory *report.Inventory) error {
 	if inventory.Fleet() {
 		section(m, "Ids with differing content", inventory.Conflicts(), func(c report.Conflict) string { return code(c.ID) + ": " + code(conflictText(c)) })
 	}
-	section(m, "Hosts not on the current policy", inventory.Outdated(), code)
 	section(m, "Notices", inventory.Notices(), code)
 	m.printf("\n<sub>skillvisa %s · policy %s · %s · %s</sub>\n", code(inventory.Version), code(inventory.Policy.Digest),
 		prose.Count(len(inventory.Hosts()), "host"), inventory.Time.UTC().Format(time.RFC3339))
@@ -82,14 +89,33 @@ func (m *markdown) changes(inventory *report.Inventory) {
 		return
 	}
 	since := changes.Since.UTC().Format(report.TimeLayout)
+	if changes.Reversed {
+		m.printf("\n**Note: %s.**\n", Reversed)
+	}
 	if len(changes.Skills) == 0 {
 		m.printf("\nNo skill changed since %s.\n", since)
 	}
 	section(m, "Changes since "+since, changes.Skills, func(c report.Change) string {
-		return fmt.Sprintf("%s %s (%s): %s", code(c.ID), c.Kind, code(changePlaces(inventory, c)), code(changeDetail(c)))
+		return fmt.Sprintf("%s %s (%s): %s", code(changeSubject(c)), c.Kind, code(changePlaces(inventory, c)), code(changeDetail(c)))
 	})
-	section(m, "Hosts that no longer report", changes.SilentHosts, code)
 	section(m, "New hosts", changes.NewHosts, code)
+}
+
+func (m *markdown) period(period *report.Period) {
+	if period == nil {
+		return
+	}
+	for _, s := range periodSheets(period) {
+		section(m, s.Title, s.texts(), func(row []string) string {
+			text := code(row[0])
+			for i, value := range row[1:] {
+				if value != "" {
+					text += " · " + strings.ToLower(s.Header[i+1]) + " " + code(value)
+				}
+			}
+			return text
+		})
+	}
 }
 
 func markdownSkill(inventory *report.Inventory, skill *report.Skill) string {

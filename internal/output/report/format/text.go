@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skillvisa/skillvisa/internal/base/prose"
@@ -17,14 +18,57 @@ func Headline(inventory *report.Inventory) string {
 		return fmt.Sprintf("%s of %s %s", look.Number(n), look.Count(summary.Skills, "skill"), pick(n == 1, one, many))
 	}
 	switch {
+	case len(inventory.Audits) == 0:
+		return "No audit could be read"
 	case summary.Skills == 0:
-		return pick(len(inventory.Audits) == 0, "No audit could be read", "No skills were found")
+		return pick(inventory.Filter.String() == "", "No skills were found", "No skill matches the filter")
 	case summary.Denied > 0:
 		return of(summary.Denied, "is denied", "are denied")
-	case summary.Warned > 0:
+	}
+	if doubt := firstDoubt(inventory); doubt != "" {
+		return "No denial is known; " + doubt
+	}
+	if summary.Warned > 0 {
 		return "Nothing is denied; " + of(summary.Warned, "has warnings", "have warnings")
 	}
 	return pick(summary.Skills == 1, "The one skill is allowed", "All "+look.Number(summary.Skills)+" skills are allowed")
+}
+
+// firstDoubt is the gravest reason why merged audits without a denial do not show a clean fleet, or "".
+func firstDoubt(inventory *report.Inventory) string {
+	if !inventory.Merged {
+		return ""
+	}
+	if period := inventory.Period; period != nil && len(period.BrokenLogs()) > 0 {
+		return look.Count(len(period.BrokenLogs()), "log") + " with a broken chain"
+	}
+	if concerns := inventory.Concerns(); len(concerns) > 0 {
+		return concerns[0].Title()
+	}
+	return pick(len(inventory.Unreadable) == 0, "", look.Count(len(inventory.Unreadable), "file")+" left out")
+}
+
+// policyText names a policy by its bundle's revision, if it has one, and by its digest.
+func policyText(policy decision.Policy) string {
+	if policy.Bundle != nil {
+		return fmt.Sprint("revision ", policy.Bundle.Revision)
+	}
+	return prose.ShortDigest(policy.Digest)
+}
+
+// enforcementText counts the hosts by whether they enforce.
+func enforcementText(standings []report.Standing) string {
+	counts := map[string]int{}
+	for _, standing := range standings {
+		counts[standing.Enforcement]++
+	}
+	var parts []string
+	for _, state := range []string{report.Enforcing, report.NotEnforcing, report.Unknown} {
+		if counts[state] > 0 {
+			parts = append(parts, look.Number(counts[state])+" "+state)
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 func pick[T any](condition bool, yes, no T) T {
@@ -48,18 +92,26 @@ func changePlaces(inventory *report.Inventory, change report.Change) string {
 	for _, place := range change.Places {
 		places = append(places, pick(inventory.Fleet(), place.Host, place.Path))
 	}
-	return prose.Few(3, places)
+	return prose.Few(3, slices.Compact(places))
 }
+
+func changeSubject(change report.Change) string {
+	return pick(change.Plugin, "plugin ", "") + change.ID
+}
+
+// Reversed is the remark on a comparison with its sides swapped.
+const Reversed = "the audits given with --since are the newer ones, so each change reads backwards; swap the two"
 
 // changeDetail says what differs.
 func changeDetail(change report.Change) string {
 	before, after := change.Before, change.After
 	if change.Kind != report.Changed {
-		state := pick(change.Kind == report.Went, before, after)
-		return strings.TrimSpace(prose.ShortDigest(state.Digest) + " " + state.Objections)
+		state := pick(change.Kind == report.Appeared, after, before)
+		return strings.Join(strings.Fields(state.Version+" "+prose.ShortDigest(state.Digest)+" "+state.Objections), " ")
 	}
 	var parts []string
 	for _, part := range [][3]string{
+		{"version", before.Version, after.Version},
 		{"content", prose.ShortDigest(before.Digest), prose.ShortDigest(after.Digest)},
 		{"tier", before.Tier, after.Tier},
 		{"decision", before.Objections, after.Objections},
