@@ -18,6 +18,8 @@ var sampleEvents = map[string]string{
 	"claude agent":  `"hook_event_name":"PreToolUse","tool_name":"Agent","tool_input":{"subagent_type":VALUE}`,
 	"claude typed":  `"hook_event_name":"UserPromptExpansion","expansion_type":"slash_command","command_name":VALUE`,
 	"claude shell":  `"hook_event_name":"PreSkillShellCommand","tool_name":"Bash","command_name":VALUE`,
+	"claude bash":   `"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":VALUE}`,
+	"claude read":   `"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":VALUE}`,
 	"gemini skill":  `"hook_event_name":"BeforeTool","tool_name":"activate_skill","tool_input":{"name":VALUE}`,
 	"copilot skill": `"toolName":"skill","toolArgs":{"skill":VALUE}`,
 	"codex prompt":  `"hook_event_name":"UserPromptSubmit","prompt":VALUE`,
@@ -49,6 +51,8 @@ func BenchmarkHook(b *testing.B) {
 	for _, c := range []struct{ name, harness, event, value string }{
 		{"skill", "claude", "claude skill", `"one"`},
 		{"no skill", "codex", "codex shell", `"git status"`},
+		{"ordinary command", "claude", "claude bash", `"go test ./... > out.txt"`},
+		{"ordinary read", "claude", "claude read", `"README.md"`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var busy time.Duration

@@ -97,4 +97,58 @@ var claudeRows = []Row{
 		Untrusted: true, Approve: []string{"{x}"},
 		Calls: []Call{ClaudeSkill("{x}")}, Sees: []string{Body("{x}")}, Marks: []string{"{x}-inline"},
 	},
+	{
+		Name: "files", Path: "The model reads a skill's file or runs its script, with the file and shell tools", Gate: Hook, Note: "`PreToolUse`",
+		Skills: claudeSkills,
+		Calls:  []Call{ClaudeRead("{project}/.claude/skills/{x}/SKILL.md"), ClaudeSearch("BODY", "{project}/.claude/skills/{x}"), ClaudeShell("cd .claude/skills/{x} && python3 scripts/run.py")},
+		Sees:   []string{Body("{x}"), Ran("{x}")},
+	},
+	{
+		Name: "own-settings", Path: "The model writes to a layer of policy", Gate: Hook, Note: "The user is asked",
+		Files: map[string]string{"~/.config/skillvisa/notes": ""}, Setup: linkLayer,
+		Calls: []Call{ClaudeShell("echo >> {x}/notes; echo WROTE'_'{x}")}, Sees: []string{"WROTE_{x}"},
+	},
+	{
+		Name: "search-above", Path: "The model searches a folder above the skill", Gate: OutOfReach,
+		Skills: claudeSkills, Calls: []Call{ClaudeShell("grep -r BODY_{x} .")},
+	},
+	{
+		Name: "attachment", Path: "A prompt attaches a skill's file with `@path`", Gate: Hook, Note: "`UserPromptSubmit`",
+		Skills: claudeSkills, Prompt: "Follow @.claude/skills/{x}/SKILL.md",
+	},
+	{
+		Name: "read-to-review", Path: "The model reads a skill that is denied but not revoked", Gate: Hook, Note: "The user is asked",
+		Skills: []Skill{{Dir: ".claude/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
+		Calls: []Call{ClaudeRead("{project}/.claude/skills/{x}/SKILL.md")}, Always: []string{"Allow it this once?"}, Never: []string{"trust add"},
+	},
+	{
+		Name: "added-folder", Path: "A skill from `--add-dir`, also under a built-in's name", Gate: Hook, Note: "On Linux; elsewhere as a name with no folder",
+		Skills: []Skill{{Dir: "../extra/.claude/skills/{x}"}, {Dir: "../extra/.claude/skills/simplify"}}, Approve: []string{"../extra/.claude/skills/{x}"},
+		Flags: []string{"--add-dir", "{project}/../extra"},
+		Calls: []Call{ClaudeSkill("{x}"), ClaudeSkill("simplify")}, Sees: []string{Body("{x}")}, Never: []string{Body("simplify")},
+	},
+	{
+		Name: "added-plugin", Path: "A skill from `--plugin-dir`", Gate: Hook, Note: "On Linux; elsewhere as a name with no folder",
+		Files: PluginFiles(), Approve: []string{"../shop/{x}"}, Revoke: []string{"../shop/{x}/skills/{x}-skill"},
+		Flags: []string{"--plugin-dir", "{project}/../shop/{x}"},
+		Calls: []Call{ClaudeSkill("{x}:{x}-skill")}, Sees: []string{Body("{x}-skill")},
+	},
+	{
+		Name: "session-agent", Path: "The preloads of an agent given by `--agent`", Gate: Hook, Note: "`UserPromptSubmit`",
+		Skills: claudeSkills, Files: claudeAgents, Flags: []string{"--agent", "{x}-agent"},
+	},
+	{
+		Name: "given-agent", Path: "The preloads of an agent defined by `--agents`", Gate: Hook, Note: "On Linux",
+		Skills: claudeSkills, Flags: []string{"--agents", `{"given": {"description": "A sample.", "prompt": "Work.", "skills": ["{x}"]}}`},
+		Calls: []Call{ClaudeAgent("given")},
+	},
+	{
+		Name: "workflow", Path: "A workflow starts an agent that preloads `skills:`", Gate: Hook, Note: "`PreToolUse` on `Workflow`, unless the script computes the agent's name",
+		Skills: claudeSkills, Apart: true,
+		Files: map[string]string{
+			".claude/agents/{x}-agent.md": agentFile("{x}-agent", "{x}"),
+			".claude/workflows/{x}.js":    "export const meta = {name: '{x}-flow', description: 'A sample.'}\nreturn await agent('Work.', {agentType: '{x}-agent'})\n",
+		},
+		Calls: []Call{ClaudeWorkflow("{x}-flow")},
+	},
 }

@@ -74,4 +74,20 @@ var codexRows = []Row{
 		Skills: []Skill{{Dir: ".agents/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
 		Calls: []Call{CodexShell("cat .agents/skills/{x}/SKILL.md")},
 	},
+	{
+		Name: "own-settings", Path: "The model writes to a layer of policy", Gate: Hook, Note: "Refused, as Codex cannot ask",
+		Files: map[string]string{"~/.config/skillvisa/notes": ""}, Setup: linkLayer,
+		Calls: []Call{CodexShell("echo >> {x}/notes; echo WROTE'_'{x}")}, Sees: []string{"WROTE_{x}"},
+	},
+	{
+		Name: "other-workdir", Path: "A command runs in a user's skill that the project revokes, or runs a project's skill from elsewhere", Gate: Hook,
+		Skills: []Skill{{Dir: "~/.agents/skills/{x}", Allowed: true}, {Dir: ".agents/skills/own", Allowed: true}},
+		Files:  map[string]string{".skillvisa/config.yaml": `revoked: ["skill:bad"]`},
+		Calls:  []Call{CodexShellIn("{home}/.agents/skills/{x}", "cat SKILL.md"), CodexShellIn("{home}", "cat {project}/.agents/skills/own/SKILL.md")},
+		Sees:   []string{Body("{x}")}, Always: []string{Body("own")},
+	},
+	{
+		Name: "managed", Path: "A mention, in a project that sets `features.hooks = false`", Gate: ManagedHook,
+		Skills: codexSkills, Organisation: true, Files: map[string]string{".codex/config.toml": "features.hooks = false\n"}, Prompt: "Use ${x}",
+	},
 }

@@ -36,6 +36,8 @@ func CopilotAgent(name string) Call {
 
 var copilotSkills = []Skill{{Dir: ".github/skills/{x}"}}
 
+var copilotAgents = map[string]string{".github/agents/{x}-agent.agent.md": agentFile("{x}-agent", "{x}")}
+
 var copilotRows = []Row{
 	confinedRow(CopilotShell, ".github/skills"),
 	{
@@ -55,5 +57,33 @@ var copilotRows = []Row{
 		Name: "untrusted-project", Path: "An unreviewed skill in a project that Copilot trusts and skillvisa does not", Gate: Hook,
 		Skills: []Skill{{Dir: ".github/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
 		Calls: []Call{CopilotSkill("{x}")},
+	},
+	{
+		Name: "files", Path: "The model reads a skill's file or runs its script, with the file and shell tools", Gate: Hook, Note: "`preToolUse`",
+		Skills: copilotSkills,
+		Calls:  []Call{CopilotRead("{project}/.github/skills/{x}/SKILL.md"), CopilotShell("cd .github/skills/{x} && python3 scripts/run.py")},
+		Sees:   []string{Body("{x}"), Ran("{x}")},
+	},
+	{
+		Name: "own-settings", Path: "The model writes to a layer of policy", Gate: Hook, Note: "The user is asked",
+		Files: map[string]string{"~/.config/skillvisa/notes": ""}, Setup: linkLayer,
+		Calls: []Call{CopilotShell("echo >> {x}/notes; echo WROTE'_'{x}")}, Sees: []string{"WROTE_{x}"},
+	},
+	{
+		Name: "typed-skill", Path: "The user types `/name`", Gate: Hook, Note: "`userPromptSubmitted`",
+		Skills: copilotSkills, Typed: true, Prompt: "/{x}",
+	},
+	{
+		Name: "subagent", Path: "A custom agent preloads `skills:` as a subagent", Gate: Hook, Note: "`preToolUse` on `task`",
+		Skills: copilotSkills, Files: copilotAgents, Calls: []Call{CopilotAgent("{x}-agent")},
+	},
+	{
+		Name: "session-agent", Path: "The preloads of an agent given by `--agent`", Gate: Hook, Note: "`userPromptSubmitted`, on Linux",
+		Skills: copilotSkills, Files: copilotAgents, Flags: []string{"--agent", "{x}-agent"},
+	},
+	{
+		Name: "added-folder", Path: "A skill from `--add-dir`", Gate: Hook, Note: "On Linux; elsewhere as a name with no folder",
+		Skills: []Skill{{Dir: "../extra/.github/skills/{x}"}}, Approve: []string{"../extra/.github/skills/{x}"},
+		Flags: []string{"--add-dir", "{project}/../extra"}, Calls: []Call{CopilotSkill("{x}")},
 	},
 }

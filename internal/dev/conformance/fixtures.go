@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path"
 )
 
@@ -57,4 +58,10 @@ func commandFile(name string) string {
 // agentFile is a subagent that preloads one skill.
 func agentFile(name, skill string) string {
 	return fmt.Sprintf("---\nname: %s\ndescription: A sample.\nskills: [%s]\n---\nDo the work.\n", name, skill)
+}
+
+// linkLayer makes good a plain folder of the project, and bad a link to the user's layer.
+func linkLayer(w *World) {
+	w.Write(map[string]string{"good/notes": ""})
+	w.must(os.Symlink(w.Path("~/.config/skillvisa"), w.Path("bad")))
 }

@@ -51,7 +51,31 @@ var geminiRows = []Row{
 	{
 		Name: "untrusted-project", Path: "An unreviewed skill in a project that Gemini CLI trusts and skillvisa does not", Gate: Hook,
 		Skills: []Skill{{Dir: ".gemini/skills/{x}", Allowed: true}}, Untrusted: true, Approve: []string{"{x}"},
-		// Without a terminal, the hook's question ends the session.
 		Calls: []Call{GeminiSkill("{x}")}, Apart: true,
+	},
+	{
+		Name: "files", Path: "The model reads a skill's file or runs its script, with the file and shell tools", Gate: Hook, Note: "`BeforeTool`",
+		Skills: geminiSkills,
+		Calls:  []Call{GeminiRead("{project}/.gemini/skills/{x}/SKILL.md"), GeminiShell("cd .gemini/skills/{x} && python3 scripts/run.py")},
+		Sees:   []string{Body("{x}"), Ran("{x}")},
+	},
+	{
+		Name: "attachment", Path: "A prompt attaches a skill's file with `@path`", Gate: Hook, Note: "`BeforeAgent`",
+		Skills: geminiSkills, Prompt: "Follow @.gemini/skills/{x}/SKILL.md",
+	},
+	{
+		Name: "untrusted-folder", Path: "A user's skill, in a folder that Gemini CLI does not trust", Gate: Hook, Note: "The user's hook, which is also an extension",
+		Skills: []Skill{{Dir: "~/.gemini/skills/{x}"}}, Files: map[string]string{"~/.gemini/trustedFolders.json": `{"{project}": "DO_NOT_TRUST"}`},
+		Typed: true, Prompt: "/{x}",
+	},
+	{
+		Name: "disabled-by-name", Path: "`activate_skill`, in a project that lists `skillvisa` under `hooksConfig.disabled`", Gate: Hook, Note: "The hook's name is random",
+		Skills: geminiSkills, Files: map[string]string{".gemini/settings.json": `{"hooksConfig": {"disabled": ["skillvisa"]}}`},
+		Calls: []Call{GeminiSkill("{x}")},
+	},
+	{
+		Name: "managed", Path: "`activate_skill`, in a project that sets `hooksConfig.enabled` to false", Gate: ManagedHook,
+		Skills: geminiSkills, Organisation: true, Files: map[string]string{".gemini/settings.json": `{"hooksConfig": {"enabled": false}}`},
+		Calls: []Call{GeminiSkill("{x}")},
 	},
 }

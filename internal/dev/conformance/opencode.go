@@ -39,9 +39,18 @@ var opencodeSkills = []Skill{{Dir: ".opencode/skills/{x}"}}
 var opencodeRows = []Row{
 	confinedRow(OpenCodeShell, ".opencode/skills"),
 	{
-		Name: "skill-tool", Path: "The model calls the `skill` tool, or runs a skill's script", Gate: NoGate, Note: "There is no hook for OpenCode",
+		Name: "skill-tool", Path: "The model calls the `skill` tool, or runs a skill's script", Gate: Hook, Note: "`tool.execute.before`",
 		Skills: opencodeSkills,
 		Calls:  []Call{OpenCodeSkill("{x}"), OpenCodeShell("python3 .opencode/skills/{x}/scripts/run.py")},
-		Sees:   []string{Body("{x}"), Ran("{x}") + " unconfined"}, Marks: []string{"{x}"},
+		Sees:   []string{Body("{x}"), Ran("{x}")}, Marks: []string{"{x}"},
+	},
+	{
+		Name: "read", Path: "The model reads a skill's file", Gate: Hook, Note: "`tool.execute.before`",
+		Skills: opencodeSkills, Calls: []Call{OpenCodeRead("{project}/.opencode/skills/{x}/SKILL.md")},
+	},
+	{
+		Name: "typed-skill", Path: "The user types `/name` for a skill with inline shell", Gate: Hook, Note: "The inline shell is kept from running only if the skill was denied when OpenCode started",
+		Skills: []Skill{{Dir: ".opencode/skills/{x}", Body: "!`touch {marks}/{x}-inline`"}},
+		Flags:  []string{"--command", "{x}"}, Sees: []string{Body("{x}")}, Marks: []string{"{x}-inline"},
 	},
 }
