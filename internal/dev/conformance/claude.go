@@ -134,8 +134,9 @@ var claudeRows = []Row{
 		Calls: []Call{ClaudeSkill("{x}:{x}-skill")}, Sees: []string{Body("{x}-skill")},
 	},
 	{
-		Name: "session-agent", Path: "The preloads of an agent given by `--agent`", Gate: Hook, Note: "`UserPromptSubmit`",
+		Name: "session-agent", Path: "A prompt to an agent given by `--agent`, which lists a denied skill", Gate: Hook, Note: "`UserPromptSubmit`",
 		Skills: claudeSkills, Files: claudeAgents, Flags: []string{"--agent", "{x}-agent"},
+		Prompt: "PROMPT_{x}", Sees: []string{"PROMPT_{x}"},
 	},
 	{
 		Name: "given-agent", Path: "The preloads of an agent defined by `--agents`", Gate: Hook, Note: "On Linux",
