@@ -90,7 +90,7 @@ func (a *app) noticeMode(inForce decision.Policy) {
 }
 
 func (a *app) configOptions() config.Options {
-	return config.Options{Configs: a.options.Configs, Policies: a.options.Policies, UserLayer: a.options.UserLayer, Roots: a.options.Roots}
+	return config.Options{Dir: a.options.Dir, Configs: a.options.Configs, Policies: a.options.Policies, UserLayer: a.options.UserLayer, Roots: a.options.Roots}
 }
 
 // config reads the layers without compiling their Rego.

@@ -8,7 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -42,6 +45,13 @@ func (a *app) nextStep(worst decision.Result) (purpose, command string) {
 		_, project, offered := strings.Cut(finding.Remedy, "run: skillvisa trust add ")
 		if offered && finding.Rule == "provenance.untrusted_project" && worst.Decision.Allow && !finding.Waived {
 			return "if the project is yours or your team's", "trust add " + project
+		}
+	}
+	// From here, another project's skill would be judged as external.
+	if skill := worst.Skill; skill.Tier == facts.TierProject && skill.Root.InProject {
+		if place, err := workdir.Find(harness.ProjectOf(skill.Path)); err == nil && place.Project != a.where.Project && place.InProject(skill.Path) {
+			inside := app{where: place}
+			return "to see why and what to do", "-C " + escape.ShellWord(place.Dir) + " explain " + inside.pathArgument(skill.Path)
 		}
 	}
 	return "to see why and what to do", "explain " + a.pathArgument(worst.Skill.Path)

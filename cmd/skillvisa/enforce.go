@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -82,10 +81,7 @@ func (a *app) enforce(ctx context.Context, target switches.Target, harnesses []*
 		changes, failure := change(target)
 		all, err = append(all, changes...), errors.Join(err, failure)
 	}
-	if errors.Is(err, fs.ErrPermission) && target.Managed {
-		err = fmt.Errorf("%w; --managed needs an administrator's rights", err)
-	}
-	return all, err
+	return all, needsAdministrator(err, target.Managed)
 }
 
 func failures(changes []switches.Change) error {

@@ -99,7 +99,7 @@ Exit codes: 0 allowed; 1 denied or modified; 2 no answer; 3 declined to start.`,
 		approveCommand(a), auditCommand(a), checkCommand(a), diffCommand(a), doctorCommand(a), enforceCommand(a), execCommand(a), explainCommand(a),
 		factsCommand(a), hookCommand(a), installCommand(a), listCommand(a), lockCommand(a), logCommand(a),
 		pathsCommand(a), policyCommand(a), removeCommand(a), repoCommand(a), reportCommand(a), runCommand(a),
-		serveCommand(a), signCommand(a), trustCommand(a), verifyCommand(a),
+		serveCommand(a), signCommand(a), syncCommand(a), trustCommand(a), verifyCommand(a),
 	)
 	explainUsage(root)
 	return root

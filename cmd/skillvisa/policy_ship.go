@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -95,12 +94,11 @@ A bearer token for the bundle's server comes from --token-file, or else from ` +
 				Kind: config.Organisation, Dir: config.OrganisationFolder(), Where: a.where, Now: time.Now(),
 			}
 			if !organisation {
-				pull.Kind, pull.Dir = config.User, cmp.Or(a.options.UserLayer, config.UserFolder(a.where))
+				pull.Kind, pull.Dir = config.User, a.userLayer()
 			}
 			if pull.Dir == "" {
 				return errors.New("there is no home folder to keep the user's layer in; set XDG_CONFIG_HOME")
 			}
-			pull.Dir = a.where.Abs(pull.Dir)
 			pulled, err := pull.Do(cmd.Context())
 			if err != nil {
 				return err
@@ -108,13 +106,7 @@ A bearer token for the bundle's server comes from --token-file, or else from ` +
 			if c, err := a.config(); err == nil && c.Locked && !organisation {
 				a.notice("the organisation's policy is locked, so only what this bundle tightens will count")
 			}
-			return a.show(pulled, func(p *terminal.Printer) {
-				state := "is now"
-				if !pulled.Changed {
-					state = "was already"
-				}
-				p.Line("revision %d, signed by %s, %s in force in %s", pulled.Revision, pulled.Signer, state, p.Path(pulled.Layer))
-			})
+			return a.show(pulled, func(p *terminal.Printer) { p.Line("%s", pulled.Describe(a.where)) })
 		},
 	}
 	cmd.Flags().BoolVar(&organisation, "org", false, "pull into the organisation's layer")

@@ -78,6 +78,18 @@ func UserSettings(where workdir.Place) (names, paths []string) {
 	return names, paths
 }
 
+// Variables lists those that move a harness's folders, together with more.
+func Variables(more ...string) []string {
+	for _, h := range registered {
+		for _, l := range append([]location{h.home}, h.userSettings...) {
+			if l.variable != "" {
+				more = append(more, l.variable)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(more)))
+}
+
 // InstallRoot is where a harness's skills are installed, in the project or for the user. It is empty if there is no such place.
 func (m *Machine) InstallRoot(name string, project bool) string {
 	h := Named(name)

@@ -69,10 +69,7 @@ func (r projectRecord) read(path string) (folders []string, err error) {
 func (m *Machine) ProjectsBelow(top string) (folders []string, missed map[string]string) {
 	missed = map[string]string{}
 	for _, place := range new(Machine).eachFolder(top, func(name string) bool { return name[0] == '.' || name == "node_modules" }, func(folder string, names []safefs.Entry) bool {
-		if holds(names, ".git") || slices.ContainsFunc(registered, func(h *Harness) bool {
-			holder, _, _ := strings.Cut(h.ProjectRoot, "/")
-			return !h.Python && holds(names, holder) && isThere(filepath.Join(folder, h.projectFolders[0]))
-		}) {
+		if holds(names, ".git") || slices.ContainsFunc(registered, func(h *Harness) bool { return h.worksIn(folder, names) }) {
 			folders = append(folders, folder)
 		}
 		return true
@@ -80,6 +77,20 @@ func (m *Machine) ProjectsBelow(top string) (folders []string, missed map[string
 		missed[place.path] = place.why
 	}
 	return folders, missed
+}
+
+// worksIn reports whether a folder configures the harness. In a repository, only a root that a survey from its top would miss counts,
+// since each folder costs another walk of the repository.
+func (h *Harness) worksIn(folder string, names []safefs.Entry) bool {
+	holder, _, _ := strings.Cut(h.ProjectRoot, "/")
+	if h.Python || !holds(names, holder) || !isThere(filepath.Join(folder, h.projectFolders[0])) {
+		return false
+	}
+	if place, err := workdir.Find(folder); err != nil || place.Project == place.Dir {
+		return true
+	}
+	return isThere(filepath.Join(folder, h.ProjectRoot)) &&
+		!slices.ContainsFunc(registered, func(other *Harness) bool { return slices.Contains(other.subfolders.holders, holder) })
 }
 
 // ProjectOf is the folder whose project root holds a skill, or else the top of the skill's repository, or "".

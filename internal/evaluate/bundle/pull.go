@@ -32,6 +32,9 @@ type Pull struct {
 	Now       time.Time
 	// Transport is nil for the default one.
 	Transport http.RoundTripper
+
+	// tokenFile is read only when the pull is made, as it may be closed to users who leave that to the system.
+	tokenFile string
 }
 
 // Pulled is the outcome of a pull.
@@ -44,6 +47,19 @@ type Pulled struct {
 	Expires time.Time `json:"expires,omitzero"`
 	// Changed is false if the layer had this bundle already.
 	Changed bool `json:"changed"`
+}
+
+// Describe says what is in force.
+func (p *Pulled) Describe(where workdir.Place) string {
+	state := "is now"
+	if !p.Changed {
+		state = "was already"
+	}
+	text := fmt.Sprintf("revision %d, signed by %s, %s in force in %s", p.Revision, p.Signer, state, where.Short(p.Layer))
+	if !p.Expires.IsZero() {
+		text += ", with the expiry " + p.Expires.Format(time.RFC3339)
+	}
+	return text
 }
 
 // Do verifies and tries the bundle, and only then replaces the layer's last one.
@@ -62,6 +78,11 @@ func (p *Pull) do(ctx context.Context) (*Pulled, error) {
 	layer, err := config.ReadSettings(p.Kind, p.Dir)
 	if err != nil {
 		return nil, err
+	}
+	if p.tokenFile != "" {
+		if p.Token, err = ReadToken(p.tokenFile); err != nil {
+			return nil, fmt.Errorf("policy_token_file: %w", err)
+		}
 	}
 	signers, err := (&config.Config{Place: p.Where}).PolicySigners(layer)
 	if err != nil {

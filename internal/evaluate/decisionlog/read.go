@@ -69,6 +69,8 @@ func (l Log) Select(filter Filter, last int, visit func(Line) error, damaged fun
 type openFile struct {
 	*os.File
 	size int64
+	// last is the last entry of a rotated file, and 0 for the active one.
+	last uint64
 }
 
 // openAll holds the lock only while opening, so that a slow reader never delays a decision.
@@ -87,7 +89,7 @@ func (l Log) openAll() ([]openFile, error) {
 	for _, segment := range append(segments, segment{path: l.active()}) {
 		file, size, err := openRegular(segment.path)
 		if err == nil {
-			files = append(files, openFile{file, size})
+			files = append(files, openFile{file, size, segment.last})
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return files, err
 		}
@@ -96,6 +98,18 @@ func (l Log) openAll() ([]openFile, error) {
 }
 
 func (f openFile) eachLine(visit func(Line) error) error {
+	return f.eachText(func(line Line) error { return visit(line.decoded()) })
+}
+
+func (l Line) decoded() Line {
+	if entry := new(Entry); json.Unmarshal(l.Text, entry) == nil && entry.Link.Seq > 0 {
+		l.Entry = entry
+	}
+	return l
+}
+
+// eachText gives the lines without their entries.
+func (f openFile) eachText(visit func(Line) error) error {
 	reader := bufio.NewReaderSize(textfile.NewReader(io.LimitReader(f, f.size)), 64<<10)
 	for number := 1; ; number++ {
 		text, err := reader.ReadBytes('\n')
@@ -108,9 +122,6 @@ func (f openFile) eachLine(visit func(Line) error) error {
 		line := Line{File: f.Name(), Number: number, Text: bytes.TrimRight(text, "\r\n")}
 		if len(line.Text) == 0 {
 			continue
-		}
-		if entry := new(Entry); json.Unmarshal(line.Text, entry) == nil && entry.Link.Seq > 0 {
-			line.Entry = entry
 		}
 		if err := visit(line); err != nil {
 			return err
