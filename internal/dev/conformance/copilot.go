@@ -39,7 +39,8 @@ var copilotSkills = []Skill{{Dir: ".github/skills/{x}"}}
 var copilotAgents = map[string]string{".github/agents/{x}-agent.agent.md": agentFile("{x}-agent", "{x}")}
 
 var copilotRows = []Row{
-	confinedRow(CopilotShell, ".github/skills"),
+	// The new command names paths outside the project, about which Copilot would ask.
+	confinedRow(CopilotShell, ".github/skills", "--allow-all-paths"),
 	{
 		Name: "skill-tool", Path: "The model calls the `skill` tool for a skill or a command file", Gate: Hook, Note: "`preToolUse`",
 		Skills: copilotSkills,
