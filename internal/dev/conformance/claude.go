@@ -132,6 +132,8 @@ var claudeRows = []Row{
 		Files: PluginFiles(), Approve: []string{"../shop/{x}"}, Revoke: []string{"../shop/{x}/skills/{x}-skill"},
 		Flags: []string{"--plugin-dir", "{project}/../shop/{x}"},
 		Calls: []Call{ClaudeSkill("{x}:{x}-skill")}, Sees: []string{Body("{x}-skill")},
+		// The prompt is refused, as it is while any denied plugin is on.
+		Shown: []string{"denied the plugin bad@inline"}, Unlogged: true,
 	},
 	{
 		Name: "session-agent", Path: "A prompt to an agent given by `--agent`, which lists a denied skill", Gate: Hook, Note: "`UserPromptSubmit`",
