@@ -41,7 +41,7 @@ func VerdictBar(label string, deny, warn, waived, allow int) Bar {
 
 // Scaled sizes the bars against the longest. The smallest segment stays visible.
 func Scaled(bars ...Bar) []Bar {
-	const smallest = 0.6
+	const smallest = 1.2
 	longest := 0
 	for _, b := range bars {
 		longest = max(longest, b.Total)

@@ -132,7 +132,10 @@ func (inv *Inventory) Outdated() []string {
 // choosePolicy takes the named policy, or else the newest bundle, or else the policy that most audits used.
 // Digests have no order, so a tie goes to the policy of the newest audit.
 func (inv *Inventory) choosePolicy(named string) {
-	audits := slices.Clone(inv.Audits)
+	audits := slices.DeleteFunc(slices.Clone(inv.Audits), func(audit *Audit) bool { return inv.Expected.InFuture(audit.Time) })
+	if len(audits) == 0 {
+		audits = slices.Clone(inv.Audits)
+	}
 	keep := func(wanted func(*decision.Policy) bool) {
 		audits = slices.DeleteFunc(audits, func(audit *Audit) bool { return !wanted(&audit.Policy) })
 	}
@@ -149,7 +152,7 @@ func (inv *Inventory) choosePolicy(named string) {
 	keep(func(p *decision.Policy) bool { return revisionOf(p) == inv.Expected.Revision })
 	groups := byPolicy(audits)
 	if inv.Expected.Revision > 0 {
-		inv.PolicyBasis = cmp.Or(inv.PolicyBasis, "with the newest revision")
+		inv.PolicyBasis = cmp.Or(inv.PolicyBasis, "that is newest")
 	} else if len(groups) > 1 {
 		inv.PolicyBasis = cmp.Or(inv.PolicyBasis, "used by the most audits")
 	}

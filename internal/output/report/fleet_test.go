@@ -71,7 +71,7 @@ func TestWhoStoppedReporting(t *testing.T) {
 func TestAnAuditDatedInTheFutureHidesNothing(t *testing.T) {
 	denied := result("a", "1", finding(decision.Deny, "provenance.revoked", "revoked"))
 	for _, misdatedIsClean := range []bool{true, false} {
-		clean, dirty := audit("h", "p", result("a", "1")), audit("h", "p", denied)
+		clean, dirty := audit("h", "p", result("a", "1")), audit("h", "q", denied)
 		map[bool]*decision.Report{true: clean, false: dirty}[misdatedIsClean].Time = time.Date(2099, 1, 1, 0, 0, 0, 0, time.UTC)
 		inventory := merge(t, clean, dirty)
 		want(t, "denied", inventory.Summary.Denied, 1)

@@ -75,7 +75,7 @@ func periodSheets(period *report.Period) []sheet {
 	}
 	rollouts := sheet{
 		ID: "rollouts", Title: "Policy changes and their reach", Noun: "change",
-		Intro:  "A host shows a change with its next pull, audit or decision, so each time is an upper bound. Only hosts that were seen before it reached them are timed.",
+		Intro:  "Times run from the start shown. A host shows a change only with its next pull, audit or decision, so it may have had it sooner. Only hosts that were seen before it reached them are timed.",
 		Header: []string{"Change", "Detail", "Start", "Reached", "Took at most", "Not reached"},
 	}
 	for _, r := range period.Rollouts {
@@ -87,8 +87,8 @@ func periodSheets(period *report.Period) []sheet {
 		acts.add(strings.TrimSpace(a.Event+" "+a.Subject+" "+prose.ShortDigest(a.Digest)), a.Time, a.User, a.Host, oneLine(a.Note))
 	}
 	logs := sheet{
-		ID: "logs", Title: "Decision logs", Noun: "log",
-		Intro:  "A whole chain shows that no entry was edited or removed by itself. Only a head that was kept elsewhere shows a log that was rewritten or cut.",
+		ID: "logs", Title: "Decision logs", Noun: "row",
+		Intro:  "A whole chain shows that no single entry was edited or removed. Only a head that was kept elsewhere shows a log that was rewritten or cut.",
 		Header: []string{"Log", "Hosts", "Entries", "First", "Last", "Chain"},
 	}
 	for _, l := range period.Logs {
