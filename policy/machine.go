@@ -81,8 +81,6 @@ func AuditMachine(ctx context.Context, options Options, under ...string) (*decis
 	}
 	slices.Sort(a.report.Projects)
 	a.report.Projects = slices.DeleteFunc(slices.Compact(a.report.Projects), func(project string) bool { return project == "" })
-	// The home folder tells this audit from another user's on the same host.
-	a.report.Project = where.Home
 	a.report.Health = &decision.Health{User: g.here().User, OS: runtime.GOOS, Arch: runtime.GOARCH, Hooks: []decision.HookHealth{}, Bundle: g.config.Bundle()}
 	return a.finish(), nil
 }
