@@ -74,6 +74,7 @@ func (c *pluginCollector) see(file lock.File, content []byte) {
 
 func (c *pluginCollector) finish(skill *facts.Skill, listing *lock.Listing) {
 	layout, plugin := c.found.Plugin.Layout(c.json), &skill.Plugin
+	plugin.EntryDigest = layout.EntryDigest
 	skill.Manifest = facts.Manifest{
 		File: layout.File, Format: facts.FormatPlugin, Encoding: "utf-8",
 		Name: plugin.Name, Version: plugin.Version, Description: layout.Description, License: layout.License,

@@ -22,13 +22,14 @@ type recordCollector struct {
 
 func records(options *Options, machine *harness.Machine, origins *origin.Finder) source {
 	records := pins.New(machine.Home, os.Getenv("XDG_STATE_HOME"), options.Approvals, harness.UserRoots(machine.Place)...)
-	var roots []string
-	for _, root := range machine.Roots {
-		if root.Exists && !slices.Contains(roots, root.Real) {
-			roots = append(roots, root.Real)
-		}
-	}
 	return func(skill *facts.Skill, found *harness.Skill) collector {
+		// Each root costs a look for each of the skill's names, and a machine can have hundreds of plugins.
+		var roots []string
+		for _, root := range machine.Roots {
+			if root.Exists && (!root.InPlugin() || workdir.Within(root.Real, skill.Plugin.Path)) && !slices.Contains(roots, root.Real) {
+				roots = append(roots, root.Real)
+			}
+		}
 		if skill.Tier == facts.TierBundled && records.Foreign(skill.Root.Path, skill.Path) {
 			skill.Tier = facts.TierExternal
 		}

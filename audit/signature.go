@@ -48,6 +48,9 @@ func (c *signatureCollector) finish(skill *facts.Skill, listing *lock.Listing) {
 		SourceRepository: result.SourceRepository, SourceCommit: result.SourceCommit, SourceRef: result.SourceRef, Expired: result.Expired, SignedName: result.SignedName,
 		Modified: result.Modified, Missing: result.Missing, Extra: result.Extra, Uncovered: result.Uncovered,
 	}
+	if skill.Plugin.EntryDigest != "" {
+		signature.Uncovered = append(slices.Clip(signature.Uncovered), "the hooks and servers in its marketplace's entry")
+	}
 	if len(result.Signers) > 0 {
 		signature.Signer = result.Signers[0]
 	}

@@ -22,6 +22,8 @@ type Approval struct {
 	At     time.Time         `json:"at"`
 	Reason string            `json:"reason"`
 	Files  map[string]string `json:"files"` // the result of [Listing.Hashes]
+	// EntryDigest covers the hooks and servers that a marketplace's entry set up for a plugin, if it did.
+	EntryDigest string `json:"entry_digest,omitempty"`
 	// Declared and Observed map a capability, such as net, to its values at the time of review.
 	Declared map[string][]string `json:"declared"`
 	Observed map[string][]string `json:"observed"`

@@ -36,12 +36,7 @@ func (g *Gate) judgePlugins(ctx context.Context, request decision.Request, skill
 		if err != nil {
 			return fmt.Errorf("%w (while judging %s)", err, plugins[i].Path)
 		}
-		denials[i] = []facts.Denial{}
-		for _, finding := range answer.Findings {
-			if finding.Level == decision.Deny && !finding.Waived {
-				denials[i] = append(denials[i], facts.Denial{Rule: finding.Rule, Message: finding.Message, Remedy: finding.Remedy})
-			}
-		}
+		denials[i] = answer.Denials()
 		return nil
 	})
 	for _, skill := range skills {

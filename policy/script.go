@@ -3,10 +3,8 @@ package policy
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
-	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -54,19 +52,4 @@ func CheckScript(
 		err = g.log(g.entry(input, answer, cmp.Or(script.File, "a script")+" "+fate))
 	}
 	return confine && answer.Allow, &decision.Result{Skill: skill, Decision: answer}, err
-}
-
-// startInPlugins judges the plugin of each started file that lies in none of its skills.
-func (j *judgement) startInPlugins(ctx context.Context, files []string) {
-	space := j.spaces[0]
-	for _, file := range files {
-		// Harnesses install plugins below folders with these names, and the test spares other commands the reading of their records.
-		if file = workdir.Real(file); !strings.Contains(file, "plugins") && !strings.Contains(file, "extensions") || len(space.holding(ctx, []string{file})) > 0 {
-			continue
-		}
-		if folder := space.machine().PluginFolder(file); folder != "" && !j.seenSkills[folder] {
-			j.seenSkills[folder] = true
-			j.judge(ctx, space, Query{Skill: folder})
-		}
-	}
 }

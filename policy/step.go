@@ -30,7 +30,7 @@ type Step struct {
 	Workflow Workflow
 	// Folders are skills, wherever they lie.
 	Folders []string
-	// Paths count only if they lie inside a skill. OnlyReads is true if nothing there is run.
+	// Paths count only if they lie inside a skill or a plugin. OnlyReads is true if nothing there is run.
 	Paths     []string
 	OnlyReads bool
 	// Started are the files that a command runs. They count only if they lie inside a skill or a plugin.
@@ -88,8 +88,7 @@ func CheckStep(ctx context.Context, options Options, step Step) ([]*decision.Res
 	for _, folder := range step.Folders {
 		j.judge(ctx, j.spaces[0], Query{Skill: folder})
 	}
-	j.touch(ctx, slices.Concat(step.Paths, step.Started), step.OnlyReads)
-	j.startInPlugins(ctx, step.Started)
+	j.touch(ctx, slices.Concat(step.Paths, step.Started), step.OnlyReads && len(step.Started) == 0)
 	j.change(ctx, step)
 	return j.results, j.err
 }
@@ -289,7 +288,7 @@ func (j *judgement) orchestrate(ctx context.Context, workflow Workflow) {
 	}
 }
 
-// touch judges each skill that holds one of the paths, and reports whether there was any.
+// touch judges each skill or plugin that holds one of the paths, and reports whether there was any.
 func (j *judgement) touch(ctx context.Context, paths []string, onlyReads bool) (touched bool) {
 	for _, space := range j.spaces {
 		var folders []string

@@ -16,6 +16,7 @@ import (
 const manyPaths = 1000
 
 // holding returns the skills that contain any of the absolute paths, as written or with their links resolved.
+// For a path in a plugin but in none of its skills, it returns the plugin.
 func (w *workspace) holding(ctx context.Context, paths []string) (skills []string) {
 	resolved := map[string]string{}
 	for _, path := range paths {
@@ -36,12 +37,20 @@ func (w *workspace) holding(ctx context.Context, paths []string) (skills []strin
 			skills = append(skills, w.around(filepath.Dir(target))...)
 			info, err = os.Lstat(target)
 		}
+		folder := filepath.Dir(target)
 		switch {
 		case err != nil:
+			continue
 		case info.IsDir() && (len(paths) < manyPaths || w.mayBeSkill(target)):
+			folder = target
 			skills = append(skills, w.around(target)...)
 		case !info.IsDir() && filepath.Ext(target) == ".md" && w.machine().IsCommand(target):
 			skills = append(skills, target)
+			continue
+		}
+		if len(w.around(folder)) == 0 {
+			// A link can lead out of a plugin too.
+			skills = append(skills, w.pluginsAround(folder, resolved[parent], filepath.Clean(parent))...)
 		}
 	}
 	return skills
@@ -60,6 +69,34 @@ func (w *workspace) around(folder string) []string {
 		w.markers[folder] = skills
 	}
 	return skills
+}
+
+// pluginsAround returns the plugins that hold the folders outside their skills.
+func (w *workspace) pluginsAround(folders ...string) (plugins []string) {
+	for _, folder := range slices.Compact(folders) {
+		plugin, known := w.plugins[folder]
+		if !known {
+			if len(w.around(folder)) == 0 && (w.nearPlugins(folder) || w.session != nil && len(w.session.Launch.Plugins) > 0) {
+				plugin = w.pluginFolder()(folder)
+			}
+			w.plugins[folder] = plugin
+		}
+		if plugin != "" {
+			plugins = append(plugins, plugin)
+		}
+	}
+	return plugins
+}
+
+// nearPlugins is false for nearly every folder, which spares reading the harnesses' records of plugins.
+func (w *workspace) nearPlugins(folder string) bool {
+	near, known := w.near[folder]
+	if !known {
+		parent := filepath.Dir(folder)
+		near = parent != folder && w.nearPlugins(parent) || harness.MayHoldPlugins(folder)
+		w.near[folder] = near
+	}
+	return near
 }
 
 // mayBeSkill is false for a folder of the project that no root can hold.

@@ -27,9 +27,13 @@ type workspace struct {
 	reached func() func(folder string) bool
 	gate    func() (*Gate, error)
 
-	// markers and gated remember answers, as one pattern in a command can name thousands of files.
-	markers map[string][]string
-	gated   map[string]bool
+	// pluginFolder gives the plugin that holds a real path.
+	pluginFolder func() func(path string) string
+
+	// These remember answers by folder, as one pattern in a command can name thousands of files.
+	markers     map[string][]string
+	plugins     map[string]string
+	gated, near map[string]bool
 }
 
 func newWorkspace(options Options, required []string) (*workspace, error) {
@@ -97,10 +101,12 @@ func lazyWorkspace(where workdir.Place, options Options, configured func() ([]ha
 		roots, err := configured()
 		return machine("", roots), err
 	})
+	own := sync.OnceValue(func() *harness.Machine { return machine(only, nil) })
 	return &workspace{
 		harness: only, where: where, session: options.running,
-		layers:  slices.Concat([]string{options.UserLayer}, options.Configs, options.Policies),
-		machine: sync.OnceValue(func() *harness.Machine { return machine(only, nil) }),
+		layers:       slices.Concat([]string{options.UserLayer}, options.Configs, options.Policies),
+		machine:      own,
+		pluginFolder: sync.OnceValue(func() func(string) string { return own().PluginFolders() }),
 		finder: sync.OnceValue(func() harness.Finder {
 			roots, err := configured()
 			if err != nil {
@@ -115,6 +121,6 @@ func lazyWorkspace(where workdir.Place, options Options, configured func() ([]ha
 			return every.Reaches()
 		}),
 		gate:    sync.OnceValues(open),
-		markers: map[string][]string{}, gated: map[string]bool{},
+		markers: map[string][]string{}, plugins: map[string]string{}, gated: map[string]bool{}, near: map[string]bool{},
 	}
 }

@@ -25,6 +25,9 @@ type Plugin struct {
 	// Components lists what the plugin brings. A skill's document leaves out the skills and commands.
 	Components []Component `json:"components" added:"true"`
 
+	// EntryDigest covers, in a plugin's document, the hooks and servers that its marketplace's entry sets up from outside its folder.
+	// It is empty if there are none.
+	EntryDigest string `json:"entry_digest" added:"true"`
 	// Holds has, in a plugin's document, each of its skills and commands.
 	Holds []Credentials `json:"holds" added:"true"`
 	// Loose names, in a plugin's document, up to 20 files outside its skills and commands that do more than describe it.

@@ -73,7 +73,7 @@ func (a *app) prepareLaunch(ctx context.Context, h *harness.Harness, args []stri
 	if start.Hooked, disabled, err = hookinstall.InForce(ctx, start.Where, h); err != nil {
 		return err
 	}
-	changes, objections, err := start.Prepare(ctx, gate)
+	changes, objections, denied, err := start.Prepare(ctx, gate)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (a *app) prepareLaunch(ctx context.Context, h *harness.Harness, args []stri
 		return c.Action == switches.Off || c.Action == switches.LeftOn
 	}), false)
 	objections = slices.Concat(start.Objections, disabled, objections)
-	if len(objections) == 0 || gate.Policy().Mode == "observe" {
+	if len(objections) == 0 || !denied && gate.Policy().Mode == "observe" {
 		a.notice(objections...)
 		return nil
 	}

@@ -144,3 +144,14 @@ func Refusal(results []*Result) (refusal *Result) {
 	}
 	return refusal
 }
+
+// Denials gives the findings that deny, as the facts of a plugin's skills hold them. It is never nil.
+func (d *Decision) Denials() []facts.Denial {
+	denials := []facts.Denial{}
+	for _, finding := range d.Findings {
+		if finding.Level == Deny && !finding.Waived {
+			denials = append(denials, facts.Denial{Rule: finding.Rule, Message: finding.Message, Remedy: finding.Remedy})
+		}
+	}
+	return denials
+}

@@ -97,6 +97,14 @@ func (s *Search) Finish(skill *facts.Skill, listing *lock.Listing, fetches []pin
 	records = slices.Concat(records, s.fromClone(), s.fromSignatures(skill.Signatures))
 	followed := len(listing.Copied().Links) < len(listing.Links)
 	for i, r := range records {
+		// Hooks and servers in a marketplace's entry are the marketplace's work, so it must be trusted too.
+		switch {
+		case skill.Plugin.EntryDigest == "" || r.Marketplace == r.Source || r.Via == "signature":
+		case r.Marketplace != "":
+			records[i].Via = "catalogue"
+		default:
+			records[i].Published, records[i].PublishedOn, records[i].Reason = facts.No, nil, "its marketplace's entry adds hooks or servers"
+		}
 		// The skills CLI's hash passes over links, and a signature over what they draw in.
 		if r.Published == facts.Yes && (r.Via == "skills-cli" && len(listing.Links) > 0 || r.Via == "signature" && followed) {
 			records[i].Published, records[i].PublishedOn, records[i].Reason = facts.No, nil, "its record does not cover its links"

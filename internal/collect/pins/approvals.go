@@ -1,6 +1,7 @@
 package pins
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -28,19 +29,32 @@ func indexApprovals(approvals []lock.Approval) *approvalIndex {
 // records gives every approval of these bytes, or else the latest one that was given under an id of the skill.
 func (x *approvalIndex) records(skill *facts.Skill, digest string) []record {
 	approvals := x.byDigest[digest]
+	if entry := skill.Plugin.EntryDigest; entry != "" && len(approvals) > 0 {
+		last := approvals[len(approvals)-1]
+		if approvals = slices.DeleteFunc(slices.Clone(approvals), func(a *lock.Approval) bool { return a.EntryDigest != entry }); len(approvals) == 0 {
+			return []record{func(*tree) facts.Pin {
+				pin := ApprovalPin(last)
+				pin.Status, pin.Detail = Mismatch, "its marketplace's entry sets up hooks or servers that were not approved"
+				return pin
+			}}
+		}
+	}
 	if len(approvals) == 0 {
 		approvals = x.latest(skill)
 	}
 	records := make([]record, len(approvals))
 	for i, approval := range approvals {
-		records[i] = func(t *tree) facts.Pin {
-			return t.compareDigest(facts.Pin{
-				Source: SourceApproval, File: approval.Source, ID: approval.ID, Digest: approval.Digest,
-				By: approval.By, At: approval.At.UTC().Format(time.RFC3339), Reason: approval.Reason,
-			}, approval.Files)
-		}
+		records[i] = func(t *tree) facts.Pin { return t.compareDigest(ApprovalPin(approval), approval.Files) }
 	}
 	return records
+}
+
+// ApprovalPin is an approval as a fact, before it is compared with anything.
+func ApprovalPin(approval *lock.Approval) facts.Pin {
+	return facts.Pin{
+		Source: SourceApproval, File: approval.Source, ID: approval.ID, Digest: approval.Digest,
+		By: approval.By, At: approval.At.UTC().Format(time.RFC3339), Reason: approval.Reason,
+	}
 }
 
 func (x *approvalIndex) latest(skill *facts.Skill) []*lock.Approval {

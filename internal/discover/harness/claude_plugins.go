@@ -40,6 +40,7 @@ func claudePlugins(l *rootList, config string) {
 		in := l.install(p, func() Plugin {
 			return Plugin{ID: key, Name: p.Name, Version: p.Version, Enabled: settings.note(key) == ""}
 		}, fetched)
+		in.entries = func() []object { return append(records.entries(key, state.Plugins.objects(key)), p.entry) }
 		l.addClaudePlugin(p, Root{Source: "plugin " + key, Note: settings.note(key), prefix: p.Name + ":", rank: rank, plugin: in})
 		l.plugins = append(l.plugins, p)
 		return in
@@ -127,6 +128,19 @@ func (r claudeRecords) market(name string) claudeMarket {
 		}
 	}
 	return m
+}
+
+// entries gives a plugin's entry as each install recorded it, and as the catalogue has it now.
+func (r claudeRecords) entries(key string, installs []object) (entries []object) {
+	for _, install := range installs {
+		entries = append(entries, install.object("entryDeclarations"))
+	}
+	name, marketplace := splitKey(key)
+	var catalogue object
+	if m := r.market(marketplace); m.folder != "" {
+		readQuietly(filepath.Join(m.folder, m.catalogues[0]), &catalogue)
+	}
+	return append(entries, slices.DeleteFunc(catalogue.objects("plugins"), func(entry object) bool { return entry.text("name") != name })...)
 }
 
 // inFolder is the marketplace as a local one, whatever else is known by its name.

@@ -85,6 +85,7 @@ func (m *Machine) savedWorkflows() (saved []savedWorkflow, err error) {
 	for _, p := range m.plugins {
 		holders[p.folder] = p
 	}
+	m.eachFolderPlugin(func(_ *Root, p plugin) { holders[p.folder] = p })
 	for folder, p := range holders {
 		names, _ := safefs.List(filepath.Join(folder, "workflows"), maxNamesPerFolder)
 		for _, name := range names {

@@ -111,9 +111,10 @@ func codexPlugins(l *rootList, home string) {
 	})
 	l.eachCachedPlugin(filepath.Join(home, "plugins"), func(key string, p plugin) {
 		manifests := []string{".codex-plugin/plugin.json", pluginManifest, ".cursor-plugin/plugin.json", "plugin.json"}
+		manifests = slices.DeleteFunc(manifests, func(name string) bool { return !isThere(filepath.Join(p.folder, name)) })
 		p = p.at(p.folder, manifests...)
 		p.onlyDeclared = true
-		for _, other := range manifests {
+		for _, other := range manifests[min(1, len(manifests)):] {
 			p.spare = append(p.spare, plugin{}.at(p.folder, other).Skills...)
 		}
 		state, listed := settings().Plugins[key]

@@ -274,7 +274,9 @@ func (m *Machine) surveyFor(id string) *Survey {
 	var toWalk []*Root
 	direct := m.only.Python || m.only.idIsFolder && s.offerFoldersNamed(id)
 	for _, root := range m.Roots {
-		if !direct || root.commands || root.Harness == "" || root.prefix != "" && strings.HasPrefix(id, root.prefix) {
+		// A command of one plugin cannot take the id of another's skill.
+		othersCommands := root.plugin != nil && strings.Contains(id, ":") && root.prefix != "" && !strings.HasPrefix(id, root.prefix)
+		if !direct || root.commands && !othersCommands || root.Harness == "" || root.prefix != "" && strings.HasPrefix(id, root.prefix) {
 			toWalk = append(toWalk, root)
 		}
 	}

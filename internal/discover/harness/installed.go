@@ -42,9 +42,9 @@ type installed struct {
 	standsIn bool
 	// checkout is true for a plugin that was named by its path, and that no harness has installed.
 	checkout bool
-	// entry is what its marketplace's catalogue says of it.
-	entry object
-	roots []*Root
+	// entries gives what its marketplace's catalogue says of it, now and as the harness recorded it.
+	entries func() []object
+	roots   []*Root
 	// declared are the paths of skills that its manifest or its marketplace names, relative to the folder.
 	declared []string
 	real     func() string
@@ -54,7 +54,7 @@ type installed struct {
 // install notes a plugin. describe and fetched are called only for one whose skill is judged.
 func (l *rootList) install(p plugin, describe func() Plugin, fetched func() Fetched) *installed {
 	folder, where := l.Abs(p.folder), l.Place
-	in := &installed{harness: l.harness, inPlace: p.inPlace, entry: p.entry, declared: p.Skills, real: sync.OnceValue(func() string { return workdir.Real(folder) })}
+	in := &installed{harness: l.harness, inPlace: p.inPlace, entries: func() []object { return []object{p.entry} }, declared: p.Skills, real: sync.OnceValue(func() string { return workdir.Real(folder) })}
 	in.describe = sync.OnceValue(func() *Plugin {
 		described := describe()
 		described.Harness, described.Path, described.in = in.harness.Name, in.real(), in
@@ -96,13 +96,30 @@ func (m *Machine) holders(resolved string) (found []*installed) {
 	return found
 }
 
-// PluginFolder is that of the installed plugin which holds a real path, or "".
-func (m *Machine) PluginFolder(resolved string) string {
-	if holders := m.holders(resolved); len(holders) > 0 {
+// MayHoldPlugins reports whether a folder is named as a harness's store of plugins is, or has the marks of a plugin or a marketplace.
+// It opens nothing.
+func MayHoldPlugins(folder string) bool {
+	marks := []string{".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin", ".github/plugin", "gemini-extension.json", "plugin.json", "marketplace.json"}
+	return slices.Contains([]string{"plugins", "cache", "installed-plugins", "extensions"}, filepath.Base(folder)) ||
+		slices.ContainsFunc(marks, func(mark string) bool { return isThere(filepath.Join(folder, mark)) })
+}
+
+// PluginFolders returns a function that gives the folder of the installed plugin which holds a real path, or "".
+// It leaves out a plugin that the user is working in, unless a harness made that copy.
+func (m *Machine) PluginFolders() func(resolved string) string {
+	all := *m
+	all.installed = m.allPlugins()
+	return func(resolved string) string {
+		holders := all.holders(resolved)
+		if len(holders) == 0 || workdir.Within(m.Dir, holders[0].real()) && !all.isHarnessNamed(resolved) {
+			return ""
+		}
 		return holders[0].real()
 	}
-	return ""
 }
+
+// InPlugin reports whether the root is one of a plugin's.
+func (r *Root) InPlugin() bool { return r.plugin != nil }
 
 // withPlugins gives each of the skills its plugin.
 func (m *Machine) withPlugins(skills []*Skill) []*Skill {

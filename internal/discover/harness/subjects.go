@@ -117,6 +117,12 @@ func (m *Machine) pluginsAt(folder string) []*Skill {
 	if found := m.subjects(m.allPlugins(), here); len(found) > 0 {
 		return found
 	}
+	// An agent can read and run what another harness has installed.
+	every := *m
+	every.only = Named("")
+	if found := every.subjects(m.installed, here); len(found) > 0 {
+		return found
+	}
 	return m.subjects(m.checkouts(folder), here)
 }
 

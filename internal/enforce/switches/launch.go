@@ -25,15 +25,17 @@ type Start struct {
 }
 
 // Prepare switches off all that is denied, and returns the reasons why the harness must not start even so.
-func (s Start) Prepare(ctx context.Context, gate *policy.Gate) (changes []Change, objections []string, err error) {
+// denied is true if one of them is a denial by the gate, which holds in observe mode too.
+func (s Start) Prepare(ctx context.Context, gate *policy.Gate) (changes []Change, objections []string, denied bool, err error) {
 	s.Launching = true
+	var denials []string
 	subjects, _, err := gate.Auditor().Audit(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, false, err
 	}
 	verdicts, err := s.judge(ctx, gate, subjects)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, false, err
 	}
 	for _, place := range subjects {
 		if place.Unsearched() && !s.Hooked {
@@ -41,26 +43,29 @@ func (s Start) Prepare(ctx context.Context, gate *policy.Gate) (changes []Change
 		}
 	}
 	for i, v := range verdicts {
-		// Only the hook can put a skill to the user.
-		verdicts[i].Decision.Ask = v.Decision.Ask && s.Hooked
+		// Only the hook can put a skill to the user. Without one the skill is hidden, which observe mode does not do.
+		verdicts[i].Decision.Ask = v.Decision.Ask && (s.Hooked || v.observed)
 		if v.Kind == switchspec.Plugin && v.denied() && slices.ContainsFunc(s.Plugins, func(id string) bool { return strings.EqualFold(id, v.ID) }) {
-			objections = append(objections, fmt.Sprintf("the arguments switch on the denied plugin %s", v.ID))
+			denials = append(denials, fmt.Sprintf("the arguments switch on the denied plugin %s", v.ID))
 		}
 	}
 	if changes, err = s.settle(ctx, gate, verdicts); err != nil {
-		return nil, nil, err
+		return nil, nil, false, err
 	}
 	for _, c := range changes {
 		if c.StaysOn() || !s.Hooked && c.wasOn && c.Action != SwitchedOff {
-			objections = append(objections, fmt.Sprintf("the denied %s %s stays on: %s", c.Kind, c.ID, c.Reason))
+			denials = append(denials, fmt.Sprintf("the denied %s %s stays on: %s", c.Kind, c.ID, c.Reason))
 		}
 	}
-	more, err := s.judgeArguments(ctx, verdicts)
-	return changes, append(objections, more...), err
+	results, err := policy.CheckStep(ctx, s.Options, policy.Step{Arguments: s.Options.Arguments, Environ: os.Environ(), Prompt: true})
+	if refused := decision.Refusal(results); refused != nil {
+		denials = append(denials, "the agent preloads the denied skill "+refused.Skill.ID)
+	}
+	return changes, slices.Concat(denials, objections, s.objectToArguments(verdicts)), len(denials) > 0, err
 }
 
-// judgeArguments covers what only the command line brings in, and no switch can keep out.
-func (s Start) judgeArguments(ctx context.Context, verdicts []verdict) (objections []string, err error) {
+// objectToArguments covers what only the command line brings in, and no switch can keep out.
+func (s Start) objectToArguments(verdicts []verdict) (objections []string) {
 	named := s.Harness.ReadArguments(s.Options.Arguments)
 	for _, flag := range named.WithoutHooks {
 		objections = append(objections, flag+" skips the hook")
@@ -72,9 +77,5 @@ func (s Start) judgeArguments(ctx context.Context, verdicts []verdict) (objectio
 			objections = append(objections, folder+" cannot be judged; name each plugin's own folder, which holds its manifest")
 		}
 	}
-	results, err := policy.CheckStep(ctx, s.Options, policy.Step{Arguments: s.Options.Arguments, Environ: os.Environ(), Prompt: true})
-	if denied := decision.Refusal(results); denied != nil {
-		objections = append(objections, "the agent preloads the denied skill "+denied.Skill.ID)
-	}
-	return objections, err
+	return objections
 }

@@ -35,7 +35,7 @@ func (t Target) plan(recorded []fileRecord, verdicts []verdict) *plan {
 		}
 	}
 	for _, v := range verdicts {
-		if v.denied() && !v.observed {
+		if v.denied() {
 			p.turnOff(v)
 		}
 	}
@@ -121,7 +121,14 @@ func (p *plan) turnOff(v verdict) {
 			change.Rules = append(change.Rules, finding.Rule)
 		}
 	}
-	change.Action, change.File, change.Reason = p.place(v, s)
+	switch {
+	case !v.observed:
+		change.Action, change.File, change.Reason = p.place(v, s)
+	case off:
+		change.Action = Off
+	default:
+		change.Action, change.Reason = LeftOn, "observe mode changes no setting"
+	}
 	p.changes = append(p.changes, change)
 }
 

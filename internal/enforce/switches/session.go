@@ -45,6 +45,10 @@ func (s Session) Guard(ctx context.Context) (refusal string, err error) {
 	}
 	s.record = s.Harness.SwitchRecord(s.Where, false)
 	tainted, noted := s.readNote("session", s.ID)
+	if s.Starting && noted && len(tainted) == 0 {
+		// If this start cannot be judged, the next prompt must not pass on the strength of an earlier one.
+		_ = os.Remove(s.notePath("session", s.ID))
+	}
 	if s.Harness.Switches.Daemon {
 		s.Process = ""
 	}
@@ -90,7 +94,29 @@ func (s Session) Guard(ctx context.Context) (refusal string, err error) {
 		// A hook may be unable to write, as in a harness's sandbox. No denied plugin is on, so that refuses nothing.
 		return "", nil
 	}
+	if !s.Starting {
+		s.logRefusal(ctx, gate, tainted, verdicts, changes)
+	}
 	return s.refusal(tainted, changes, failure), nil
+}
+
+// logRefusal has an entry made for each plugin, unless switching it off just made one. The prompt is refused whether or not that works.
+func (s Session) logRefusal(ctx context.Context, gate *policy.Gate, tainted []string, verdicts []verdict, changes []Change) {
+	if gate == nil {
+		var err error
+		if gate, err = s.Open(); err != nil {
+			return
+		}
+	}
+	for _, id := range tainted {
+		i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.Kind == switchspec.Plugin && v.ID == id && v.denied() })
+		switch {
+		case i < 0:
+			gate.RecordRefusal(id, errors.New("the plugin was denied and on when the session began"))
+		case !slices.ContainsFunc(changes, func(c Change) bool { return c.Subject == verdicts[i].Subject && c.Action == SwitchedOff }):
+			_, _ = gate.Judge(ctx, s.request(), verdicts[i].Skill)
+		}
+	}
 }
 
 // judgePlugins also judges the skills that are hidden now, so that an allowed one comes back. The gate is nil if there is nothing to judge.

@@ -73,7 +73,7 @@ func TestDocumentWithoutAnyOneKeyIsRefused(t *testing.T) {
 }
 
 var laterKeys = strings.Fields("shadowing.duplicates symlinks.leads symlinks.resolved " +
-	"plugin.digest plugin.components plugin.holds plugin.loose plugin.covered_by plugin.denials")
+	"plugin.digest plugin.components plugin.entry_digest plugin.holds plugin.loose plugin.covered_by plugin.denials")
 
 // firstKeys are those that every saved document has.
 const firstKeys = `schema id aliases path harnesses kind tier root digest content_digest files unpinned symlinks

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/parallel"
 	"github.com/skillvisa/skillvisa/internal/evaluate/engine"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -48,7 +49,10 @@ type Replay struct {
 	likeness           likeness
 
 	mutex   sync.Mutex
-	flips   map[alike]func() (*flip, error)
+	flips   map[alike]func() (outcome, error)
+	plugins map[pluginKey]*denials
+	// waiting replays the skills of plugins, whose plugins may be added after them.
+	waiting []func()
 	changes map[changeKey]*Change
 	count   int
 	// failure is the first error of policy, after which the replay has no result.
@@ -61,6 +65,17 @@ type flip struct {
 	rules  string
 }
 
+// denials are a plugin's under the present and the candidate policy.
+type denials [2][]facts.Denial
+
+type pluginKey struct{ host, id, path, digest string }
+
+// outcome has no flip if both policies agree.
+type outcome struct {
+	flip    *flip
+	denials denials
+}
+
 type changeKey struct {
 	flip
 	id, digest string
@@ -70,15 +85,38 @@ type changeKey struct {
 func New(present, candidate *engine.Engine, at time.Time) *Replay {
 	return &Replay{
 		present: present, candidate: candidate, request: decision.Request{Action: decision.ActionLoad, Time: at.UTC()},
-		likeness: likenessUnder(present.Program(), candidate.Program()), flips: map[alike]func() (*flip, error){}, changes: map[changeKey]*Change{},
+		likeness: likenessUnder(present.Program(), candidate.Program()), flips: map[alike]func() (outcome, error){},
+		plugins: map[pluginKey]*denials{}, changes: map[changeKey]*Change{},
 	}
 }
 
 // Add replays one skill of one machine. Copies that policy cannot tell apart are judged once. For that, shared
 // is one pointer for all documents that differ only in their path, root, plugin, shadowing and pins.
 func (r *Replay) Add(ctx context.Context, host string, skill, shared *facts.Skill) error {
-	judge := func() (*flip, error) { return r.judge(ctx, host, skill) }
+	if skill.Plugin.ID == "" || skill.IsPlugin() {
+		return r.add(ctx, host, skill, shared, nil)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	// Finish reports the failure.
+	r.waiting = append(r.waiting, func() { _ = r.add(ctx, host, skill, shared, r.plugins[pluginOf(host, skill)]) })
+	return r.failure
+}
+
+func pluginOf(host string, skill *facts.Skill) pluginKey {
+	return pluginKey{host, skill.Plugin.ID, skill.Plugin.Path, skill.Plugin.Digest}
+}
+
+// add keeps the denials that were saved with a skill only if plugin is nil, as when its plugin's document is not among the facts.
+func (r *Replay) add(ctx context.Context, host string, skill, shared *facts.Skill, plugin *denials) error {
+	judge := func() (outcome, error) { return r.judge(ctx, host, skill, plugin) }
 	if key, known := r.likeness.of(skill, shared); known {
+		if plugin != nil {
+			rules := func(side int) []facts.Denial {
+				return edited(plugin[side], func(d *facts.Denial) { d.Message, d.Remedy = "", "" })
+			}
+			key.rest += fmt.Sprint(rules(0), rules(1))
+		}
 		r.mutex.Lock()
 		if r.flips[key] == nil {
 			r.flips[key] = sync.OnceValues(judge)
@@ -86,12 +124,15 @@ func (r *Replay) Add(ctx context.Context, host string, skill, shared *facts.Skil
 		judge = r.flips[key]
 		r.mutex.Unlock()
 	}
-	flipped, err := judge()
+	judged, err := judge()
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.count++
-	if r.failure = cmp.Or(r.failure, err); flipped != nil {
-		key := changeKey{*flipped, skill.ID, skill.Digest}
+	if skill.IsPlugin() {
+		r.plugins[pluginOf(host, skill)] = &judged.denials
+	}
+	if r.failure = cmp.Or(r.failure, err); judged.flip != nil {
+		key := changeKey{*judged.flip, skill.ID, skill.Digest}
 		if r.changes[key] == nil {
 			r.changes[key] = &Change{ID: key.id, Digest: key.digest, Rules: strings.Fields(key.rules)}
 		}
@@ -100,24 +141,30 @@ func (r *Replay) Add(ctx context.Context, host string, skill, shared *facts.Skil
 	return r.failure
 }
 
-// judge returns nil if both policies agree.
-func (r *Replay) judge(ctx context.Context, host string, skill *facts.Skill) (*flip, error) {
+func (r *Replay) judge(ctx context.Context, host string, skill *facts.Skill, plugin *denials) (judged outcome, _ error) {
 	var allowed [2]bool
 	var findings []decision.Finding
 	for side, policy := range []*engine.Engine{r.present, r.candidate} {
-		input := &decision.Input{Skill: asSeenBy(policy, skill), Request: r.request}
+		seen := *asSeenBy(policy, skill)
+		if plugin != nil {
+			seen.Plugin.Denials = plugin[side]
+		}
+		input := &decision.Input{Skill: &seen, Request: r.request}
 		input.Request.Host, input.Request.Project = host, projectOf(input.Skill)
 		answer, err := policy.Decide(ctx, input)
 		if err != nil {
-			return nil, fmt.Errorf("%w (while judging %s from %s)", err, skill.ID, host)
+			return outcome{}, fmt.Errorf("%w (while judging %s from %s)", err, skill.ID, host)
 		}
 		// Which projects a host's user has trusted is not known here, and what they may lift themselves blocks nobody.
 		allowed[side], findings = answer.Allow || answer.Ask, append(findings, answer.Findings...)
+		if judged.denials[side] = []facts.Denial{}; skill.IsPlugin() && !allowed[side] {
+			judged.denials[side] = answer.Denials()
+		}
 	}
-	if allowed[0] == allowed[1] {
-		return nil, nil
+	if allowed[0] != allowed[1] {
+		judged.flip = &flip{allowed[0], strings.Join(denying(findings), " ")}
 	}
-	return &flip{allowed[0], strings.Join(denying(findings), " ")}, nil
+	return judged, nil
 }
 
 // projectOf stands for the project that a skill was audited in, as far as its facts show it.
@@ -158,6 +205,8 @@ func denying(findings []decision.Finding) []string {
 
 // Finish returns the impact, with the most widespread changes first.
 func (r *Replay) Finish() (*Impact, error) {
+	parallel.ForEach(len(r.waiting), func(i int) { r.waiting[i]() })
+	r.waiting = nil
 	if r.failure != nil {
 		return nil, r.failure
 	}

@@ -30,7 +30,7 @@ func listingOf(skill *facts.Skill) *lock.Listing {
 // newApproval approves the skill's present bytes under id.
 func newApproval(skill *facts.Skill, id string, note Note) lock.Approval {
 	return lock.Approval{
-		ID: id, Digest: skill.Digest, By: note.By, At: note.At.UTC().Truncate(time.Second), Reason: note.Reason,
+		ID: id, Digest: skill.Digest, EntryDigest: skill.Plugin.EntryDigest, By: note.By, At: note.At.UTC().Truncate(time.Second), Reason: note.Reason,
 		Files: listingOf(skill).Hashes(), Declared: declared(skill), Observed: observed(skill),
 	}.Redacted()
 }

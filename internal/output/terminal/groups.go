@@ -40,6 +40,8 @@ type fold struct {
 	ids      []string
 	last     *facts.Skill
 	findings []decision.Finding
+	// unreviewedPlugin is the plugin's own finding that nobody has reviewed it, which speaks for those of its skills.
+	unreviewedPlugin *decision.Finding
 }
 
 func (p *Printer) groups(report *decision.Report) []*group {
@@ -95,6 +97,9 @@ func (g *group) add(skill *facts.Skill, finding decision.Finding, title string) 
 		i, g.folds = len(g.folds), append(g.folds, &fold{level: levelOf(finding), rule: finding.Rule, deferred: finding.Deferred, title: title})
 	}
 	f := g.folds[i]
+	if skill.IsPlugin() && finding.Rule == "provenance.unreviewed" {
+		f.unreviewedPlugin = &finding
+	}
 	if f.findings = append(f.findings, finding); f.last != skill {
 		f.ids, f.last = append(f.ids, skill.ID), skill
 	}
@@ -140,6 +145,8 @@ func (f *fold) describe(g *group) string {
 	}
 	switch {
 	case agree:
+	case f.unreviewedPlugin != nil:
+		what = Describe(*f.unreviewedPlugin)
 	case len(f.ids) == 1 || f.title == "":
 		what += fmt.Sprintf(" (and %d more)", len(f.findings)-1)
 	default:
@@ -150,6 +157,9 @@ func (f *fold) describe(g *group) string {
 
 // remedy is empty unless one does for all the findings.
 func (f *fold) remedy() string {
+	if f.unreviewedPlugin != nil && f.level != waived {
+		return f.unreviewedPlugin.Remedy
+	}
 	remedy := f.findings[0].Remedy
 	if f.level == waived || slices.ContainsFunc(f.findings, func(other decision.Finding) bool { return other.Remedy != remedy }) {
 		return ""

@@ -19,7 +19,10 @@ _reviewed_itself if {
 	published_by(entry)
 }
 
-approved_ids contains id if some id in data.config.approvals[input.skill.digest]
+approved_ids contains id if {
+	some id in data.config.approvals[input.skill.digest]
+	not _entry_changed
+}
 
 approved_ids contains pin.id if {
 	some pin in input.skill.pins

@@ -55,3 +55,9 @@ switched_off if {
 		not harness.active
 	}
 }
+
+# An approval of the same bytes fails to match only if a marketplace's entry sets up other hooks or servers than were approved.
+_entry_changed if {
+	some pin in input.skill.pins
+	[pin.source, pin.status, pin.digest] == ["approval", "mismatch", input.skill.digest]
+}

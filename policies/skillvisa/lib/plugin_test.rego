@@ -49,3 +49,9 @@ test_switched_off_means_that_no_harness_loads_it if {
 	not lib.switched_off with input as fixture.in_plugin({})
 	not lib.switched_off with input as fixture.clean
 }
+
+test_a_changed_entry_voids_an_approval_of_the_same_bytes if {
+	pin := {"source": "approval", "status": "mismatch", "digest": fixture.plugin_digest}
+	changed := fixture.in_plugin({"covered_by": [object.union(fixture.kit, {"pins": [pin]})]})
+	not lib.reviewed with input as changed with data.config as _kit_approved
+}
