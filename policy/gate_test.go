@@ -137,7 +137,7 @@ func TestEveryCandidateMustPass(t *testing.T) {
 	if result, err := check(t, options, "lint"); err != nil || !result.Decision.Allow || len(result.Candidates) != 2 {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	testkit.Link(t, top, "app/.codex/skills/lint/link", "nowhere")
+	testkit.Link(t, top, "app/.codex/skills/lint/link", filepath.Join(top, "home"))
 	if result, err := check(t, options, "lint"); err != nil || result.Decision.Allow || !strings.Contains(result.Skill.Path, ".codex") {
 		t.Errorf("%+v, %v", result, err)
 	}

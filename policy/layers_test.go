@@ -253,7 +253,7 @@ func TestMistakesInSettingsAreErrorsAtTheirLine(t *testing.T) {
 		"roots: [{path: a}]":                                       `:1: roots: "tier" is missing`,
 		"signers: [{name: a, key: absent.pub}]":                    ":1: signer a: cannot read",
 		"required_signers: [{skill: a, signer: b}]":                `:1: no signer is named "b"`,
-		"grants: [{skill: a, tier: user, read: [/etc]}]":           `:1: grants: "/etc" cannot be granted`,
+		"grants: [{skill: a, tier: user, read: [etc]}]":            `:1: grants: "etc" cannot be granted`,
 		"grants: [{skill: a, net: [a.example]}]":                   "names only an id",
 		"just words":                                               ":1: the file takes keys",
 		strings.Replace(waiver, "03-31", "02-30", 1):               `:2: waivers.expires: "2027-02-30" is not a date`,

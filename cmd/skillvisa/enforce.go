@@ -41,6 +41,9 @@ It exits 1 if a denied plugin stays on, and 2 if a settings file cannot be chang
 				return err
 			}
 			harnesses := switches.Harnesses()
+			if !target.Managed {
+				harnesses = switches.Present(a.where)
+			}
 			if only := a.options.Harness; only != "" {
 				if harnesses = []*harness.Harness{harness.Named(only)}; harnesses[0].Switches == nil {
 					return fmt.Errorf("%s has no setting that switches a skill off", only)

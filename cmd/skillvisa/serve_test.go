@@ -154,7 +154,7 @@ func TestServeChecksOnlyInsideTheRoots(t *testing.T) {
 		}
 	}
 
-	testkit.Link(t, top, "app/.claude/skills/one/link", "SKILL.md")
+	testkit.Link(t, top, "app/.claude/skills/one/link", filepath.Join(top, "elsewhere", "private"))
 	if result, status := s.check("one", ""); status != 200 || result.Decision.Allow {
 		t.Errorf("a skill that changed: got %d %+v", status, result.Decision)
 	}

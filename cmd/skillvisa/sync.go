@@ -18,7 +18,6 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
-	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/enforce/health"
 	"github.com/skillvisa/skillvisa/internal/enforce/switches"
 	"github.com/skillvisa/skillvisa/internal/evaluate/bundle"
@@ -164,10 +163,7 @@ func (r *syncRun) pull(ctx context.Context, onlyOrganisation bool) {
 }
 
 func (r *syncRun) enforce(ctx context.Context) {
-	// Settings for a harness that is not here would make it look installed, and without a hook.
-	machine := harness.Machine{Place: r.app.where}
-	present := slices.DeleteFunc(switches.Harnesses(), func(h *harness.Harness) bool { return !machine.Detected(h, false) })
-	changes, err := r.app.enforce(ctx, switches.Target{Where: r.app.where, DryRun: r.DryRun}, present, false)
+	changes, err := r.app.enforce(ctx, switches.Target{Where: r.app.where, DryRun: r.DryRun}, switches.Present(r.app.where), false)
 	counts := map[switches.Action]int{}
 	for _, change := range changes {
 		if counts[change.Action]++; change.StaysOn() && change.Action == switches.LeftOn {

@@ -77,11 +77,13 @@ func (at site) fetches(operands []string) (host string) {
 	anyURL := slices.ContainsFunc(operands, hasScheme)
 	anyUnknown := slices.Contains(operands, hole)
 	for _, operand := range operands {
-		if hasScheme(operand) {
+		switch {
+		case hasScheme(operand):
 			host = at.requests(operand)
-		} else if !anyURL && anyUnknown && !strings.Contains(operand, "/") {
+		case anyURL:
+		case anyUnknown && !strings.Contains(operand, "/"):
 			host = at.requests(hole)
-		} else if !anyURL && (strings.ContainsAny(operand, ".:"+hole) || strings.HasPrefix(operand, "localhost")) {
+		case strings.ContainsAny(operand, ".:"+hole) || strings.HasPrefix(operand, "localhost"):
 			host = at.requests("http://" + operand)
 		}
 	}

@@ -88,7 +88,7 @@ func TestUnpinnedPackages(t *testing.T) {
 		"pip install git+https://a.example/kit":                            "*",
 		"npx kit@1.2.3 init; uvx kit@0.4; npx -p kit@1.0.0 k":              "",
 		"pip install -r needs.txt -e . kit.whl <package>":                  "",
-		"npm install 2>&1\nnpm run build\nuv run main.py":                       "",
+		"npm install 2>&1\nnpm run build\nuv run main.py":                  "",
 		"Use npx to run it, or pip install the package.":                   "",
 		"pip install git+https://a.example/kit@" + strings.Repeat("a", 40): "",
 	} {

@@ -75,13 +75,13 @@ func (m *fakeMachine) judge(_ context.Context, step policy.Step) (results []*dec
 
 func (m *fakeMachine) hook(harness string) Hook {
 	return Hook{
-		Harness: harness,
-		Dir:     m.dir,
-		Getenv:  func(name string) string { return m.env[name] },
-		Failed:  func(string, string, error) {},
-		Denied: func(context.Context, policy.Step) []string { return []string{"bad"} },
+		Harness:    harness,
+		Dir:        m.dir,
+		Getenv:     func(name string) string { return m.env[name] },
+		Failed:     func(string, string, error) {},
+		Denied:     func(context.Context, policy.Step) []string { return []string{"bad"} },
 		Subcommand: func(arguments []string) string { return strings.Join(arguments, " ") },
-		Check:   m.judge,
+		Check:      m.judge,
 	}
 }
 

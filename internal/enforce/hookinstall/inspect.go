@@ -82,7 +82,10 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 		return true
 	}
 	if layout.Module != "" {
-		return content != nil && in.inspectModule(ctx, content, status)
+		if content != nil {
+			in.inspectModule(ctx, content, status)
+		}
+		return content != nil
 	}
 	document, err := settingsfile.Parse(status.File, content, layout.Comments)
 	if err != nil {
@@ -121,16 +124,15 @@ func (in Inspector) inspectFile(ctx context.Context, layout layout, status *Stat
 	return true
 }
 
-func (in Inspector) inspectModule(ctx context.Context, content []byte, status *Status) bool {
+func (in Inspector) inspectModule(ctx context.Context, content []byte, status *Status) {
 	command, ok := parseModule(content)
 	if !ok || command.Harness != status.Harness.Name || !bytes.Equal(content, moduleFor(status.Harness.Hook, command)) {
 		status.fail("the plugin was changed or is from another release; %s", status.remedy())
-		return true
+		return
 	}
 	for _, trigger := range status.Harness.Hook.Triggers {
 		in.prove(ctx, command, trigger, status)
 	}
-	return true
 }
 
 // switchedOff names the settings that keep the hook from running. name is that of its handlers.

@@ -183,9 +183,9 @@ func insertLines(text []byte, at int, lines ...string) []byte {
 }
 
 func dotted(key []string) string {
-	parts := slices.Clone(key)
+	parts, bare := slices.Clone(key), regexp.MustCompile(`^[\w-]+$`)
 	for i, part := range parts {
-		if bare, _ := regexp.MatchString(`^[\w-]+$`, part); !bare {
+		if !bare.MatchString(part) {
 			parts[i] = literal(part)
 		}
 	}

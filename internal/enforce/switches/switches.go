@@ -72,6 +72,12 @@ func Harnesses() []*harness.Harness {
 	return slices.DeleteFunc(slices.Clone(harness.All()), func(h *harness.Harness) bool { return h.Switches == nil })
 }
 
+// Present lists those of them that are on this machine. Settings for another would make it look installed, and without a hook.
+func Present(where workdir.Place) []*harness.Harness {
+	machine := harness.Machine{Place: where}
+	return slices.DeleteFunc(Harnesses(), func(h *harness.Harness) bool { return !machine.Detected(h, false) })
+}
+
 // Restore puts back all that was changed, in every project.
 func (t Target) Restore(ctx context.Context) ([]Change, error) {
 	t.restoring = true
