@@ -27,8 +27,8 @@ var (
 
 // Engine evaluates a Program. It is safe for concurrent use.
 //
-// Most processes decide once, so it first compiles just the rules that the router wants for its first input.
-// If another input needs more, it compiles everything.
+// Most processes decide on one skill, and perhaps its plugin, so it compiles just the rules that the router wants for its first two inputs.
+// If a later input needs more, it compiles everything.
 type Engine struct {
 	program *Program
 	prints  bool
@@ -70,6 +70,8 @@ func (e *Engine) warmUp(compiler *ast.Compiler) error {
 		return err
 	}
 	skill := &facts.Skill{Schema: facts.Schema, Path: "/", Tier: facts.TierExternal, Digest: "sha256:" + strings.Repeat("0", 64)}
+	// The rule for a skill of a denied plugin is small, and would otherwise cost a second compilation.
+	skill.Plugin.Denials = []facts.Denial{{}}
 	jsonutil.Fill(skill)
 	wanted, err := e.wanted(context.Background(), inputTerm(&decision.Input{Skill: skill, Request: decision.Request{Action: decision.ActionLoad}}))
 	if err != nil {
@@ -151,10 +153,10 @@ func (e *Engine) compilerFor(ctx context.Context, input *ast.Term) (_ *ast.Compi
 		}
 	}
 	if e.compiler == nil || slices.ContainsFunc(e.pending, wanted) {
-		if e.evaluations > 1 {
+		if e.evaluations > 2 {
 			wanted = everything
 		}
-		err = e.compile(trustingCompiler(), wanted)
+		err = e.compile(trustingCompiler(), func(m *module) bool { return wanted(m) || !slices.Contains(e.pending, m) })
 	}
 	return e.compiler, err
 }
