@@ -72,7 +72,7 @@ func TestDocumentWithoutAnyOneKeyIsRefused(t *testing.T) {
 	})
 }
 
-var laterKeys = strings.Fields("shadowing.duplicates symlinks.leads symlinks.resolved " +
+var laterKeys = strings.Fields("pins.kind plugin.holds.pins.kind plugin.covered_by.pins.kind shadowing.duplicates symlinks.leads symlinks.resolved " +
 	"plugin.digest plugin.components plugin.entry_digest plugin.holds plugin.loose plugin.covered_by plugin.denials")
 
 // firstKeys are those that every saved document has.
