@@ -51,8 +51,7 @@ type report struct {
 	// defines are the functions and variables that a shell script gives to
 	// those that source it, as the claims that their use would otherwise be.
 	defines map[claim]bool
-	// sources is true of a shell script that loads another.
-	sources bool
+	sourcing
 	// prompt is what a Markdown file does if it is the one that a harness loads.
 	prompt prompt
 	// inert is true of a file that was passed over as media or a leftover.
@@ -114,7 +113,7 @@ func (r *recorder) script(format format, text []byte, result *report) {
 		return
 	}
 	shell := scanShell(source)
-	result.defines, result.sources = shell.definitions(), shell.sources
+	result.defines, result.sourcing = shell.definitions(), shell.sourcing
 	if shell.failed {
 		findRemoteScripts(r, text)
 	}

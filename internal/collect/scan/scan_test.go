@@ -167,6 +167,20 @@ func TestSourcedScriptsShareDefinitions(t *testing.T) {
 	}
 }
 
+func TestFunctionsFromOutsideAreUnknown(t *testing.T) {
+	for source, want := range map[string]string{
+		"before\n. ~/lib.sh\nsay\ngit log\ncommand tool": "main.sh:1 before, main.sh:2 ~/lib.sh, main.sh:3 *, main.sh:4 git, main.sh:5 tool",
+		". \"${0%/*}/../common.sh\"\nsay":                "main.sh:1 *, main.sh:2 *",
+		". ./relay.sh\nsay":                              "main.sh:1 relay.sh, main.sh:2 *",
+		". ./lib.sh\nsay":                                "main.sh:1 lib.sh, main.sh:2 say",
+	} {
+		got := places(observe(map[string]string{"main.sh": source, "lib.sh": "own() { :; }", "relay.sh": ". /etc/tools.sh"}))
+		if want += ", relay.sh:1 /etc/tools.sh"; got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
 func TestHostOf(t *testing.T) {
 	for address, want := range map[string]string{
 		"https://user:secret@API.Example.com.:8443/a?b=c@d": "api.example.com",

@@ -18,8 +18,8 @@ type shell struct {
 	download string
 	// downloads holds that host for each substitution that has one.
 	downloads map[syntax.Node]string
-	sources   bool
-	failed    bool
+	sourcing
+	failed bool
 }
 
 func scanShell(source *code) *shell {
@@ -256,6 +256,9 @@ func (s *shell) command(at site, argv []string, stdin input) {
 	case listed(shellBuiltins, argv[0]):
 		s.builtin(at, argv[0], argv[1:], stdin)
 	default:
+		if !bypassed {
+			s.noteCall(argv[0])
+		}
 		s.download = at.starts(argv, stdin)
 	}
 }
@@ -320,7 +323,7 @@ func (s *shell) runsInPlace(at site, text string) {
 }
 
 func (s *shell) loads(at site, file string, stdin input) {
-	s.sources = true
+	s.loaded = append(s.loaded, strings.Clone(file))
 	if file == "/dev/stdin" {
 		file = stdin.text
 	}

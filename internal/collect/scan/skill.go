@@ -20,13 +20,16 @@ const (
 // Skill gathers the observations of one skill's files. The zero value is ready for use.
 type Skill struct {
 	reports map[string]report
+	// named lists the files that have each name, whatever their folder.
+	named map[string][]string
 }
 
 // Add scans a file. content may be only its start, and is not kept.
 func (s *Skill) Add(file lock.File, content []byte) {
 	if s.reports == nil {
-		s.reports = map[string]report{}
+		s.reports, s.named = map[string]report{}, map[string][]string{}
 	}
+	s.named[path.Base(file.Path)] = append(s.named[path.Base(file.Path)], file.Path)
 	s.reports[file.Path] = scanFile(file.Path, content, int64(len(content)) < file.Size)
 }
 
@@ -40,12 +43,17 @@ func (s *Skill) Observations(manifest facts.Manifest, entry string) []facts.Obse
 		if name == manifest.File || strings.EqualFold(path.Base(name), "SKILL.md") {
 			all = append(all, found.prompt.inline...)
 		}
-		if found.sources && shared == nil {
+		sources := len(found.loaded) > 0
+		guesses := len(found.mayBeFunctions) > 0 && s.loadsUnseen(found, map[string]bool{})
+		if sources && shared == nil {
 			shared = s.sharedDefinitions()
 		}
 		for _, seen := range found.observed {
 			// What a script does not define may come from one that it sources.
-			if key := (claim{seen.Capability, seen.Value}); !found.sources || !shared[key] {
+			if key := (claim{seen.Capability, seen.Value}); !sources || !shared[key] {
+				if guesses && seen.Capability == capExec && found.mayBeFunctions[seen.Value] {
+					seen.Value = anything
+				}
 				all = append(all, seen)
 			}
 		}
