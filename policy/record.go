@@ -61,13 +61,13 @@ func (g *Gate) entry(input decision.Input, answer decision.Decision, note string
 	return entry
 }
 
-func (g *Gate) log(entry decisionlog.Entry) error {
+func (g *Gate) log(entries ...decisionlog.Entry) error {
 	if g.config.Log.Mode == config.LogOff {
 		return nil
 	}
 	decisions, err := g.config.DecisionLog()
 	if err == nil {
-		err = decisions.Append(entry)
+		err = decisions.Append(entries...)
 	}
 	if err != nil && g.config.Log.Mode == config.LogRequired {
 		return fmt.Errorf("refused, because log.mode is required: %w", err)

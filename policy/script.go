@@ -3,8 +3,10 @@ package policy
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -52,4 +54,34 @@ func CheckScript(
 		err = g.log(g.entry(input, answer, cmp.Or(script.File, "a script")+" "+fate))
 	}
 	return confine && answer.Allow, &decision.Result{Skill: skill, Decision: answer}, err
+}
+
+// typedRun judges the skill that an agent's own run names, and adds how the hook would have confined it.
+func (j *judgement) typedRun(ctx context.Context, run decision.TypedRun) *decision.TypedRun {
+	var paths []string
+	j.settle(j.spaces[0], func(g *Gate) ([]decision.Result, error) {
+		// A name that is not found from here may be found from where the command runs.
+		skills, _ := g.resolve(ctx, Query{Skill: run.Skill})
+		if len(skills) == 0 {
+			skills = []*facts.Skill{unresolved(run.Skill, false)}
+			skills[0].Declared.Present = true
+		}
+		run.Preset = true
+		for _, skill := range skills {
+			request := g.complete(decision.Request{Action: decision.ActionRun, Script: &decision.Script{}})
+			confinement, err := g.engine.Confinement(ctx, &decision.Input{Skill: skill, Request: request})
+			if err != nil {
+				return nil, err
+			}
+			run.Confined, run.Preset = run.Confined || confinement.Wanted, run.Preset && confinement.Workspace
+			if skill.Path != "" {
+				paths = append(paths, skill.Path)
+				run.Outside = slices.DeleteFunc(slices.Clone(run.Outside), func(folder string) bool { return workdir.Within(folder, skill.Path) })
+			}
+		}
+		return nil, nil
+	}, decision.Request{})
+	// The hook may have layers that the agent's command leaves out.
+	j.touch(ctx, paths, false)
+	return &run
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/discover/harness/hookspec"
 	"github.com/skillvisa/skillvisa/internal/discover/manifest"
+	"github.com/skillvisa/skillvisa/internal/evaluate/decisionlog"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
 
@@ -320,6 +321,9 @@ func (j *judgement) change(ctx context.Context, step Step) {
 		}
 	}
 	for _, change := range changes {
+		if change.Run != nil {
+			change.Run = j.typedRun(ctx, *change.Run)
+		}
 		request := decision.Request{Action: decision.ActionChange, Change: change}
 		j.settle(j.spaces[0], func(gate *Gate) ([]decision.Result, error) {
 			answer, err := gate.Decide(ctx, decision.Input{Request: request})
@@ -342,11 +346,13 @@ func (j *judgement) settle(space *workspace, decide func(*Gate) ([]decision.Resu
 	if gate, j.err = space.gate(); j.err == nil {
 		results, j.err = decide(gate)
 	}
+	var entries []decisionlog.Entry
 	for i := 0; i < len(results) && !j.over(); i++ {
-		if !j.dryRun {
-			_, j.err = gate.recorded(request, &results[i])
-		}
+		entries = append(entries, gate.entry(decision.Input{Skill: results[i].Skill, Request: request}, results[i].Decision, ""))
 		j.results, j.refused = append(j.results, &results[i]), !results[i].Decision.Allow && !results[i].Decision.Ask
+	}
+	if len(entries) > 0 && !j.dryRun {
+		j.err = gate.log(entries...)
 	}
 }
 

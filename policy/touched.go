@@ -18,33 +18,39 @@ const manyPaths = 1000
 // holding returns the skills that contain any of the absolute paths, as written or with their links resolved.
 // For a path in a plugin but in none of its skills, it returns the plugin.
 func (w *workspace) holding(ctx context.Context, paths []string) (skills []string) {
-	resolved := map[string]string{}
+	resolved, above := map[string]string{}, map[string]string{}
+	var latest listing
 	for _, path := range paths {
 		if ctx.Err() != nil {
 			break
 		}
 		parent, name := filepath.Split(path)
 		if _, known := resolved[parent]; !known {
-			resolved[parent] = workdir.Real(parent)
+			resolved[parent] = realFolder(parent, above)
+			if folder := resolved[parent]; len(paths) >= manyPaths {
+				if latest = list(folder); latest.unmarked() {
+					w.markers[folder], w.near[folder] = w.around(filepath.Dir(folder)), w.nearPlugins(filepath.Dir(folder))
+				}
+			}
 			skills = append(skills, w.around(resolved[parent])...)
 			// A link can lead out of a skill, and is still that skill's.
 			skills = append(skills, w.around(filepath.Clean(parent))...)
 		}
 		target := filepath.Join(resolved[parent], name)
-		info, err := os.Lstat(target)
-		if err == nil && info.Mode()&os.ModeSymlink != 0 {
+		kind, err := latest.typeOf(target)
+		if kind&os.ModeSymlink != 0 {
 			target = workdir.Real(target)
 			skills = append(skills, w.around(filepath.Dir(target))...)
-			info, err = os.Lstat(target)
+			kind, err = latest.typeOf(target)
 		}
 		folder := filepath.Dir(target)
 		switch {
 		case err != nil:
 			continue
-		case info.IsDir() && (len(paths) < manyPaths || w.mayBeSkill(target)):
+		case kind.IsDir() && (len(paths) < manyPaths || w.mayBeSkill(target)):
 			folder = target
 			skills = append(skills, w.around(target)...)
-		case !info.IsDir() && filepath.Ext(target) == ".md" && w.machine().IsCommand(target):
+		case !kind.IsDir() && filepath.Ext(target) == ".md" && w.machine().IsCommand(target):
 			skills = append(skills, target)
 			continue
 		}

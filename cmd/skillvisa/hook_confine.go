@@ -5,6 +5,9 @@ import (
 	"os"
 	"sync"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/enforce/hook"
 	"github.com/skillvisa/skillvisa/internal/enforce/launch"
@@ -20,7 +23,8 @@ func (a *app) confiner(dryRun bool) hook.Confiner {
 			step.DryRun = dryRun
 			return policy.CheckScript(ctx, a.options, step, skill, script, available)
 		},
-		Run: a.runLine,
+		Run:  a.runLine,
+		Read: readRunLine,
 	}
 }
 
@@ -42,4 +46,20 @@ func (a *app) runLine() ([]string, error) {
 		line = append(line, "--root", root.Tier+"="+a.where.Abs(root.Path))
 	}
 	return line, err
+}
+
+// readRunLine uses run's own flags, so that the hook and run cannot read a line differently.
+func readRunLine(arguments []string) hook.RunLine {
+	r, cmd := &run{app: &app{}}, &cobra.Command{}
+	r.addFlags(cmd)
+	r.addTo(cmd)
+	flags := cmd.Flags()
+	help := flags.BoolP("help", "h", false, "")
+	// A value may be one that only the shell can compute, so a bad one must not end the reading.
+	flags.Lookup("timeout").Value = flags.Lookup("input").Value
+	cmd.FParseErrWhitelist.UnknownFlags = true
+	_ = cmd.ParseFlags(arguments)
+	line := hook.RunLine{Skill: flags.Arg(1), Dir: r.dir, Project: r.agentProject, Idle: r.dryRun || *help}
+	flags.Visit(func(flag *pflag.Flag) { line.Flags = append(line.Flags, "--"+flag.Name+"="+flag.Value.String()) })
+	return line
 }

@@ -92,7 +92,15 @@ func (r *run) script(cmd *cobra.Command, args []string) (script launch.Script, e
 		}
 		script.Command, script.Args, r.options.Dir = script.Args, nil, script.Place.Dir
 	}
+	for _, folder := range r.addedDirs {
+		r.options.Arguments = append(r.options.Arguments, "--add-dir="+r.where.Abs(folder))
+	}
+	for _, folder := range r.pluginDirs {
+		r.options.Arguments = append(r.options.Arguments, "--plugin-dir="+r.where.Abs(folder))
+	}
 	switch {
+	case r.options.Arguments != nil && r.options.Harness == "":
+		return script, errors.New("--add-dir and --plugin-dir mean what they do to one harness; name it with --harness")
 	case !r.dryRun && len(r.formats)+len(r.outputs) > 0:
 		return script, errors.New("--format and --output apply to --dry-run; for an account of a run, use --record FILE")
 	case r.input == "-":

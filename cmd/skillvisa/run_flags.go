@@ -28,6 +28,7 @@ type runFlags struct {
 	input, level            string
 	recordFile              string
 	preset, agentProject    string
+	addedDirs, pluginDirs   []string
 	timeout                 timeLimit
 }
 
@@ -40,6 +41,8 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.added.Env, "allow-env", nil, "pass it the `VARIABLES` with these names")
 	flags.StringVar(&f.preset, "preset", "", "add the access of the preset `NAME`: workspace is the project and any program")
 	flags.StringVar(&f.agentProject, "for-agent", "", "take what follows -- for an agent's own command, given in the project `DIR`; the hooks write this")
+	flags.StringArrayVar(&f.addedDirs, "add-dir", nil, "see skills as --harness does when it is given this flag with `DIR` (repeats)")
+	flags.StringArrayVar(&f.pluginDirs, "plugin-dir", nil, "see the plugin in `DIR` as --harness does when it is given this flag (repeats)")
 	flags.BoolVar(&f.allowUnenforced, "allow-unenforced", false, "run even where this machine cannot enforce the limits")
 	flags.StringVar(&f.level, "sandbox", "", "try only this `LEVEL`, not the strongest that works: full, basic, or none with --allow-unenforced")
 	flags.StringVar(&f.input, "input", "", "call a Skillware skill with the parameters in `JSON`; - reads them from standard input")

@@ -66,6 +66,22 @@ type Change struct {
 	Arguments []string `json:"arguments,omitempty"`
 	// Path lies in a layer, or is one of the files on which the hook depends.
 	Path string `json:"path,omitempty"`
+	// Run is set for the command run, unless it would start nothing.
+	Run *TypedRun `json:"run,omitempty"`
+}
+
+// TypedRun is a use of run that an agent wrote itself.
+type TypedRun struct {
+	// Skill is an id or a path, as it was typed.
+	Skill string `json:"skill"`
+	// Flags names those that the hook would not have written, and Variables those that the command sets.
+	Flags     []string `json:"flags"`
+	Variables []string `json:"variables"`
+	// Outside lists the folders beyond the session's own that the run could take for the project.
+	Outside []string `json:"outside"`
+	// Confined is true if the hook would send the skill's scripts through run, and Preset if they would get the preset there.
+	Confined bool `json:"confined"`
+	Preset   bool `json:"preset"`
 }
 
 // Script is a skill's script that an agent's command starts.

@@ -99,9 +99,22 @@ func (m *Machine) holders(resolved string) (found []*installed) {
 // MayHoldPlugins reports whether a folder is named as a harness's store of plugins is, or has the marks of a plugin or a marketplace.
 // It opens nothing.
 func MayHoldPlugins(folder string) bool {
-	marks := []string{".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin", ".github/plugin", "gemini-extension.json", "plugin.json", "marketplace.json"}
-	return slices.Contains([]string{"plugins", "cache", "installed-plugins", "extensions"}, filepath.Base(folder)) ||
-		slices.ContainsFunc(marks, func(mark string) bool { return isThere(filepath.Join(folder, mark)) })
+	return slices.Contains(pluginParents, filepath.Base(folder)) ||
+		slices.ContainsFunc(pluginMarks, func(mark string) bool { return isThere(filepath.Join(folder, mark)) })
+}
+
+var (
+	pluginMarks   = []string{".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin", ".github/plugin", "gemini-extension.json", "plugin.json", "marketplace.json"}
+	pluginParents = []string{"plugins", "cache", "installed-plugins", "extensions"}
+)
+
+// IsTelling reports whether SkillAt or MayHoldPlugins could go by this name, as that of a folder or of something in it.
+func IsTelling(name string) bool {
+	is := func(mark string) bool {
+		first, _, _ := strings.Cut(mark, "/")
+		return len(name) >= len(first) && strings.EqualFold(name, first)
+	}
+	return slices.ContainsFunc(markerNames, is) || slices.ContainsFunc(pluginMarks, is) || slices.Contains(pluginParents, name)
 }
 
 // PluginFolders returns a function that gives the folder of the installed plugin which holds a real path, or "".

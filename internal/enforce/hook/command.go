@@ -2,12 +2,15 @@ package hook
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillvisa/skillvisa/internal/enforce/rewrite"
 )
 
 const (
@@ -27,14 +30,18 @@ type command struct {
 	touched, written, removed []string
 	// own holds the arguments of each use of skillvisa.
 	own [][]string
+	// folders holds each one that the command may be in, and variables the names that it sets.
+	folders, variables []string
 }
 
 func readCommand(text, workdir string, getenv func(string) string) command {
 	if text == "" {
 		return command{}
 	}
-	r := commandReader{getenv: getenv, assigned: map[string]string{}, folders: []string{cmp.Or(workdir, ".")}}
+	r := commandReader{getenv: getenv, assigned: map[string]string{}}
+	r.folders = []string{cmp.Or(workdir, ".")}
 	r.read(text, maxShellDepth, true)
+	r.variables = slices.Sorted(maps.Keys(r.assigned))
 	if r.touched = append(r.touched, "."); r.use == names {
 		r.touched = nil
 	}
@@ -54,8 +61,6 @@ type commandReader struct {
 	command
 	getenv   func(string) string
 	assigned map[string]string
-	// folders holds each one that the command may have moved to.
-	folders []string
 }
 
 // read gathers the paths in text. Only text that is known to be a command is also followed for what it does.
@@ -172,10 +177,25 @@ func (r *commandReader) follow(statement *syntax.Stmt, depth int) {
 }
 
 func (r *commandReader) findOwn(words []string) {
-	const maxArguments = 64
+	// Text that holds the word many times must stay cheap, but no flag of an ordinary use may go unread.
+	const wholeUses, maxArguments = 16, 64
 	for i, word := range words {
-		if programName(word) == "skillvisa" {
-			r.own = append(r.own, words[i+1:min(len(words), i+1+maxArguments)])
+		if programName(word) != "skillvisa" {
+			continue
+		}
+		arguments := words[i+1:]
+		if len(r.own) >= wholeUses {
+			arguments = arguments[:min(len(arguments), maxArguments)]
+		}
+		r.own = append(r.own, arguments)
+		for n, argument := range arguments {
+			flag, file, joined := strings.Cut(argument, "=")
+			if !joined && n+1 < len(arguments) {
+				file = arguments[n+1]
+			}
+			if flag == "--output" || flag == "--record" {
+				r.add(&r.written, file)
+			}
 		}
 	}
 }
@@ -214,7 +234,7 @@ func (r *commandReader) text(parts []syntax.WordPart) string {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(unescape(part.Value))
+			text.WriteString(rewrite.Unescape(part.Value, false))
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
@@ -258,15 +278,4 @@ func expandBraces(word string) []string {
 		}
 	}
 	return words
-}
-
-func unescape(literal string) string {
-	var text strings.Builder
-	for i := 0; i < len(literal); i++ {
-		if literal[i] == '\\' && i+1 < len(literal) {
-			i++
-		}
-		text.WriteByte(literal[i])
-	}
-	return text.String()
 }

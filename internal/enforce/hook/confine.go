@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -21,6 +22,8 @@ type Confiner struct {
 	Check func(context.Context, policy.Step, *facts.Skill, decision.Script) (confine bool, _ *decision.Result, _ error)
 	// Run is the command line of skillvisa run, with the flags that choose policy.
 	Run func() ([]string, error)
+	// Read reads the arguments of a use of run, which hold that word too.
+	Read func(arguments []string) RunLine
 }
 
 func (h Hook) shell(asked hookspec.Request, step policy.Step, prefix func(rewrite.Start) []string) rewrite.Shell {
@@ -54,10 +57,18 @@ func (h Hook) confine(ctx context.Context, spec *hookspec.Hook, asked hookspec.R
 			start.Obstacle = cmp.Or(start.Obstacle, "this harness lets no hook change a command")
 		}
 		holders, file := holding(skills, start)
+		if holders == nil {
+			if holders, file = holdingUnpinned(skills, start); holders != nil {
+				start.Obstacle = cmp.Or(start.Obstacle, "this file is not among those that its digest covers")
+			}
+		}
+		if holders != nil && start.Obstacle == "" && h.movesUserLayer(asked.Command) {
+			start.Obstacle = "this command sets HOME or XDG_CONFIG_HOME, which would choose the policy of the run"
+		}
 		for _, skill := range holders {
 			confine, result, err := h.Confiner.Check(ctx, step, skill, decision.Script{File: file, Obstacle: start.Obstacle})
 			if err == nil && confine {
-				prefix, err = h.Confiner.Run()
+				prefix, err = h.runLine(step)
 				prefix = append(prefix, skill.Path, "--for-agent", h.projectFor(skill, step.Dirs), "--")
 			}
 			if end.err = cmp.Or(end.err, err); err == nil {
@@ -71,6 +82,13 @@ func (h Hook) confine(ctx context.Context, spec *hookspec.Hook, asked hookspec.R
 	}
 	// A yes to a question about another skill would start the command as it was given.
 	end.command, end.mayAsk = rewritten, false
+}
+
+// movesUserLayer reports whether run, put into the command, would take its grants from a folder that the command names.
+func (h Hook) movesUserLayer(command string) bool {
+	set := readCommand(command, "", h.Getenv).variables
+	line, _ := h.Confiner.Run()
+	return !slices.Contains(line, "--user-layer") && (slices.Contains(set, "HOME") || slices.Contains(set, "XDG_CONFIG_HOME"))
 }
 
 func skillsIn(results []*decision.Result) (skills []*facts.Skill) {
@@ -98,6 +116,19 @@ func holding(skills []*facts.Skill, start rewrite.Start) (holders []*facts.Skill
 		}
 	}
 	return holders, name
+}
+
+// holdingUnpinned finds a skill with a start's file in a folder that is never listed, such as __pycache__.
+func holdingUnpinned(skills []*facts.Skill, start rewrite.Start) (holders []*facts.Skill, name string) {
+	for _, file := range start.Files {
+		file = workdir.Real(file)
+		for _, skill := range skills {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && workdir.Within(filepath.Dir(file), skill.Path) {
+				return []*facts.Skill{skill}, filepath.ToSlash(file[len(skill.Path)+1:])
+			}
+		}
+	}
+	return nil, ""
 }
 
 // replacing puts a later result in the place of the one about the same skill, unless that one refuses for good.

@@ -16,8 +16,7 @@ func (h Hook) judge(ctx context.Context, spec *hookspec.Hook, asked hookspec.Req
 	if asked.Added != "" {
 		return outcome{err: notes.add(noteAdded, asked.Added)}
 	}
-	step := h.step(asked)
-	step.Arguments, step.Environ, step.Added = h.Parent.Arguments, h.Parent.Environ, notes.read(noteAdded)
+	step := h.step(asked, notes.read(noteAdded))
 	if restart, err := h.guardPlugins(ctx, step); restart != "" || err != nil && step.Prompt {
 		return outcome{restart: restart, err: err}
 	}
@@ -35,10 +34,11 @@ func (h Hook) judge(ctx context.Context, spec *hookspec.Hook, asked hookspec.Req
 }
 
 // step puts a request into the gate's terms.
-func (h Hook) step(asked hookspec.Request) policy.Step {
+func (h Hook) step(asked hookspec.Request, added []string) policy.Step {
 	step := policy.Step{
 		Dirs: h.workingFolders(asked.Dirs), Names: asked.Names, Agents: asked.Agents, Workflow: policy.Workflow(asked.Workflow),
 		Session: asked.Session, Prompt: asked.Moment == hookspec.Prompt, Start: asked.Moment == hookspec.SessionStart,
+		Arguments: h.Parent.Arguments, Environ: h.Parent.Environ, Added: added,
 	}
 	dir := step.Dirs[0]
 	command := readCommand(asked.Command, asked.CommandDir, h.Getenv)
@@ -58,8 +58,12 @@ func (h Hook) step(asked hookspec.Request) policy.Step {
 	}
 	step.Writes, step.Removes = targets(dir, command.written), targets(dir, command.removed)
 	for _, arguments := range command.own {
-		if name := h.Subcommand(arguments); name != "" {
-			step.Commands = append(step.Commands, decision.Change{Command: name, Arguments: arguments})
+		change := decision.Change{Command: h.Subcommand(arguments), Arguments: arguments}
+		if change.Command == "run" {
+			change.Run = h.typedRun(arguments, command, step)
+		}
+		if change.Command != "" {
+			step.Commands = append(step.Commands, change)
 		}
 	}
 	for _, folder := range asked.Folders {

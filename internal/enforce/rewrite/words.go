@@ -51,7 +51,7 @@ func (s *scope) text(parts []syntax.WordPart, quoted bool) string {
 		piece := unknown
 		switch part := part.(type) {
 		case *syntax.Lit:
-			piece = unescape(part.Value, quoted)
+			piece = Unescape(part.Value, quoted)
 		case *syntax.SglQuoted:
 			if !part.Dollar || !strings.Contains(part.Value, `\`) {
 				piece = part.Value
@@ -69,7 +69,8 @@ func (s *scope) text(parts []syntax.WordPart, quoted bool) string {
 	return text.String()
 }
 
-func unescape(literal string, quoted bool) string {
+// Unescape takes from a literal the backslashes that a shell would, inside double quotes or outside.
+func Unescape(literal string, quoted bool) string {
 	var text strings.Builder
 	for i := 0; i < len(literal); i++ {
 		if literal[i] == '\\' && i+1 < len(literal) && (!quoted || strings.ContainsRune("$`\"\\", rune(literal[i+1]))) {

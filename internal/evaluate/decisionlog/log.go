@@ -44,9 +44,9 @@ type Log struct {
 	Sync bool
 }
 
-// Append adds an entry to the chain. Once it returns, killing the process cannot lose the entry.
-func (l Log) Append(entry Entry) error {
-	return l.atEnd(func(end end) error { return l.append(entry, end) })
+// Append adds entries to the chain, in one write. Once it returns, killing the process cannot lose them.
+func (l Log) Append(entries ...Entry) error {
+	return l.atEnd(func(end end) error { return l.append(entries, end) })
 }
 
 // Probe takes every step of Append but adds nothing. It makes the folder and an empty file if need be.
@@ -81,8 +81,8 @@ func (l Log) atEnd(work func(end) error) (err error) {
 	return work(found)
 }
 
-func (l Log) append(entry Entry, end end) error {
-	entry.Link = Link{Schema: Schema, Seq: end.link.Seq + 1, Oldest: max(end.link.Oldest, 1), Discarded: end.torn, Previous: end.link.Hash}
+func (l Log) append(entries []Entry, end end) error {
+	link := Link{Schema: Schema, Seq: end.link.Seq + 1, Oldest: max(end.link.Oldest, 1), Discarded: end.torn, Previous: end.link.Hash}
 	if end.torn > 0 {
 		if err := os.Truncate(l.active(), end.size); err != nil {
 			return err
@@ -93,16 +93,22 @@ func (l Log) append(entry Entry, end end) error {
 		expired = l.rotate(end.link.Seq)
 	}
 	for _, old := range expired {
-		entry.Link.Oldest = max(entry.Link.Oldest, old.last+1)
+		link.Oldest = max(link.Oldest, old.last+1)
 	}
-	line, err := seal(&entry)
-	if err != nil {
-		return err
-	}
+	var lines []byte
 	if end.unterminated {
-		line = slices.Insert(line, 0, '\n')
+		lines = append(lines, '\n')
 	}
-	if err := l.write(line); err != nil {
+	for _, entry := range entries {
+		entry.Link = link
+		line, err := seal(&entry)
+		if err != nil {
+			return err
+		}
+		sealed, _ := linkAtEnd(line)
+		lines, link = append(lines, line...), Link{Schema: Schema, Seq: link.Seq + 1, Oldest: link.Oldest, Previous: sealed.Hash}
+	}
+	if err := l.write(lines); err != nil {
 		return err
 	}
 	// Only now does the chain say that these files may be absent. One that stays goes at the next rotation.

@@ -232,3 +232,14 @@ func BenchmarkAppend(b *testing.B) {
 		must(b, log.Append(entryFor("pdf")))
 	}
 }
+
+func TestEntriesOfOneAppendAreChained(t *testing.T) {
+	log := fill(t, Log{}, 1)
+	must(t, log.Append(entryFor("a"), entryFor("b"), entryFor("c")))
+	fill(t, log, 1)
+	last, err := log.findEnd()
+	must(t, err)
+	if _, problems := verify(t, log, Head{}); problems != "" || last.link.Seq != 5 {
+		t.Errorf("the chain ends at %d, with problems %q", last.link.Seq, problems)
+	}
+}

@@ -28,3 +28,22 @@ test_a_write_is_denied_and_a_lock_leads_to_the_organisation if {
 	some finding in rule.deny with input.request.change as {"path": "/etc/skillvisa"} with data.config.locked as true
 	contains(finding.remedy, "organisation")
 }
+
+_run_denied(run) if {
+	count(rule.deny) == 1 with input.request.change as {"command": "run", "run": run}
+}
+
+test_a_run_may_not_widen_what_is_confined if {
+	_run_denied({"confined": true, "flags": ["--allow-net"]})
+	_run_denied({"confined": true, "flags": ["--sandbox"]})
+	_run_denied({"confined": true, "flags": ["--preset"], "preset": false})
+	_run_denied({"confined": true, "outside": ["/srv"]})
+	not _run_denied({"confined": true, "flags": ["--timeout", "--preset"], "preset": true})
+	not _run_denied({"confined": false, "flags": ["--allow-net"], "outside": ["/srv"]})
+}
+
+test_a_run_may_not_choose_its_policy if {
+	_run_denied({"confined": false, "flags": ["--user-layer"]})
+	_run_denied({"confined": false, "variables": ["XDG_CONFIG_HOME"]})
+	not _run_denied({"confined": true, "variables": ["DEBUG"]})
+}
