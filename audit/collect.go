@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/parallel"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -30,7 +31,8 @@ type sources struct {
 	manifest source
 	observed func() *observedCollector
 	// records compare a subject with signatures and stored records, and so come last.
-	records []source
+	records   []source
+	approvals []lock.Approval
 }
 
 // collect reads the skills that find returns, and those that they hide or are hidden by.
@@ -43,7 +45,7 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 	if err != nil {
 		return nil, err
 	}
-	starts := sources{machine: machine}
+	starts := sources{machine: machine, approvals: a.options.Approvals}
 	if starts.observed, err = prepareObserved(&a.options); err != nil {
 		return nil, err
 	}
@@ -60,6 +62,7 @@ func (a *Auditor) collect(ctx context.Context, find func(*harness.Machine) ([]*h
 			folders[i].read(starts)
 		} else {
 			rest[i-len(folders)].alone(starts)
+			pins.Recall(rest[i-len(folders)].skill, starts.approvals)
 		}
 		if a.options.Progress != nil {
 			a.options.Progress(int(done.Add(1)), total)

@@ -79,3 +79,6 @@ func (a *Auditor) AddReceipt(skill *facts.Skill, receipt lock.Receipt) {
 	skill.Origin = origins.Best(append([]facts.OriginRecord{origins.FromFetch(fetch, "")}, skill.Origin.Records()...)...)
 	jsonutil.Fill(&skill.Origin)
 }
+
+// Recall compares a skill with its last approved version again, after the caller has changed its id or its origin.
+func (a *Auditor) Recall(skill *facts.Skill) { pins.Recall(skill, a.options.Approvals) }

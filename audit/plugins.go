@@ -22,6 +22,8 @@ type pluginFolder struct {
 	plugins []*reading
 	// skills are those that were asked for, and the plugins' other members, which are not scanned.
 	skills []*reading
+	// scanAll has the other members scanned too, since the access of a plugin includes that of its skills.
+	scanAll bool
 }
 
 // byPluginFolder splits what is to be read into plugins' folders, and the subjects that belong to no plugin.
@@ -39,7 +41,7 @@ func byPluginFolder(m *harness.Machine, all []*harness.Skill, documents map[*har
 			folders, byPath[folder.path] = append(folders, folder), folder
 		}
 		if found.Contents != nil {
-			folder.plugins = append(folder.plugins, r)
+			folder.plugins, folder.scanAll = append(folder.plugins, r), true
 		} else {
 			folder.skills = append(folder.skills, r)
 		}
@@ -101,6 +103,7 @@ func (f *pluginFolder) read(starts sources) {
 		}
 	}
 	for _, r := range slices.Concat(f.plugins, f.skills) {
+		r.wanted = r.wanted || f.scanAll
 		r.start(starts)
 	}
 	hashes, parts := map[string]bool{}, map[string][]lock.File{}
@@ -134,14 +137,20 @@ func (f *pluginFolder) read(starts sources) {
 		own.Gaps = slices.Clone(listing.Gaps)
 		r.finish(&own)
 	}
-	f.join(hashes)
+	// Only an update is worth a second pass, to learn whether any skill in it has gained access.
+	if updated := f.join(hashes, starts.approvals); updated && slices.ContainsFunc(f.skills, func(r *reading) bool { return !r.wanted }) {
+		f.scanAll = true
+		f.read(starts)
+	}
 }
 
 // join gives each plugin the facts of its members, and each skill those of its plugin. hashes are of the files in the folder.
-func (f *pluginFolder) join(hashes map[string]bool) {
+// It reports whether any of them has an earlier version that was approved.
+func (f *pluginFolder) join(hashes map[string]bool, approvals []lock.Approval) (updated bool) {
 	byPath := map[string]*facts.Skill{}
 	for _, r := range f.skills {
 		byPath[r.found.Path] = r.skill
+		updated = pins.Recall(r.skill, approvals) || updated
 	}
 	parts := map[*reading][]facts.Component{}
 	for _, r := range f.plugins {
@@ -151,6 +160,7 @@ func (f *pluginFolder) join(hashes map[string]bool) {
 			held := byPath[member.Path]
 			component := facts.Component{Kind: kindOf(member), Name: member.ID, File: cmp.Or(inFolder(f.path, member.Path), member.Path), Digest: held.Digest}
 			plugin.Holds, plugin.Components = append(plugin.Holds, credentials(held)), append(plugin.Components, component)
+			plugin.HeldUses = append(plugin.HeldUses, pins.Uses(held, component.File)...)
 			if component.Kind == facts.ComponentWorkflow {
 				parts[r] = append(parts[r], component)
 			}
@@ -159,6 +169,7 @@ func (f *pluginFolder) join(hashes map[string]bool) {
 			}
 		}
 		jsonutil.Fill(plugin)
+		updated = pins.Recall(r.skill, approvals) || updated
 	}
 	for _, r := range f.skills {
 		holder := f.pluginOf(r)
@@ -173,6 +184,7 @@ func (f *pluginFolder) join(hashes map[string]bool) {
 		jsonutil.Fill(plugin)
 		plugin.Document = holder.skill
 	}
+	return updated
 }
 
 func kindOf(member *harness.Skill) string {

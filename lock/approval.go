@@ -29,8 +29,36 @@ type Approval struct {
 	Observed map[string][]string `json:"observed"`
 	// Granted, in the same form, is the access that a run of these bytes gets. It is nil unless the reviewer gave a grant.
 	Granted map[string][]string `json:"granted,omitzero"`
+	// Kind is ApprovalBaseline or ApprovalUnseen if nobody read the bytes, and else empty.
+	Kind string `json:"kind,omitempty"`
+	// Origin, with a plugin's name, is how later versions are told to be of the same thing.
+	Origin ApprovedOrigin `json:"origin,omitzero"`
+	Plugin string         `json:"plugin,omitempty"`
+	// Confined lists the paths of the skills that had a declaration. The subject itself is ".".
+	Confined   []string            `json:"confined,omitempty"`
+	Components []ApprovedComponent `json:"components,omitempty"`
 	// Source is the file that the approval was read from. It is not stored.
 	Source string `json:"-"`
+}
+
+// Kinds of approval that are no review.
+const (
+	ApprovalBaseline = "baseline"
+	ApprovalUnseen   = "unseen"
+)
+
+// ApprovedOrigin is the repository, by host and path, in which the approved bytes were said to lie.
+type ApprovedOrigin struct {
+	Source string `json:"source"`
+	Path   string `json:"path"`
+	Commit string `json:"commit"`
+}
+
+// ApprovedComponent is a hook, server, skill or other part of an approved plugin.
+type ApprovedComponent struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
 }
 
 // Redacted returns the approval without the credentials that its reason, tool grants or observations quote.

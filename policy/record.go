@@ -28,6 +28,17 @@ func (g *Gate) RecordApproval(skill *facts.Skill, reason string) error {
 	return g.log(g.entry(input, decision.Decision{Allow: true, PolicyDigest: g.Policy().Digest}, reason))
 }
 
+// RecordChange logs that the user withdraws, revokes, removes, restores or trusts something, which is the event.
+// It compiles no policy, so that a broken rule does not hold up an incident. After an error, do not loosen anything.
+func RecordChange(options Options, event string, subject *facts.Skill, note string) error {
+	options.Entrance = event
+	g, err := configure(options)
+	if err != nil {
+		return err
+	}
+	return g.log(g.entry(decision.Input{Skill: subject, Request: decision.Request{Action: event}}, decision.Decision{Allow: true}, note))
+}
+
 // RecordRefusal logs that a load was refused because no decision could be made. name may be empty.
 func (g *Gate) RecordRefusal(name string, cause error) {
 	g.recordRefusal(decision.ActionLoad, name, cause)

@@ -30,4 +30,30 @@ type Pin struct {
 	Caveat string `json:"caveat"`
 	// Corrupt is true if File could not be read. The status is then unverifiable.
 	Corrupt bool `json:"corrupt"`
+
+	// Differences says, for the approval of an earlier version, what access has been gained and which components differ.
+	Differences []Difference `json:"differences" added:"true"`
+	// From and FromPath are the source of that version and its path there. They are empty unless the skill has the same origin.
+	From     string `json:"from" added:"true"`
+	FromPath string `json:"from_path" added:"true"`
+}
+
+// Kinds of Difference.
+const (
+	GainDeclared     = "declared"
+	GainObserved     = "observed"
+	ComponentAdded   = "added"
+	ComponentChanged = "changed"
+	ComponentRemoved = "removed"
+)
+
+// Difference is access that one version has and another lacks, or a component in which they differ.
+type Difference struct {
+	Kind string `json:"kind"`
+	// Capability and Value are as in an observation, or a component's kind and name.
+	Capability string `json:"capability"`
+	Value      string `json:"value"`
+	// File and Line give the first place where access is observed.
+	File string `json:"file"`
+	Line int    `json:"line"`
 }

@@ -39,6 +39,8 @@ type Plugin struct {
 	Denials []Denial `json:"denials" added:"true"`
 	// Document is the plugin's own, for a skill that came from an auditor.
 	Document *Skill `json:"-"`
+	// HeldUses is what the skills of a plugin declare and do, for a plugin that an auditor was asked about.
+	HeldUses []Difference `json:"-"`
 }
 
 // Kinds of component.

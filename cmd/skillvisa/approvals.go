@@ -8,11 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/lock"
+	"github.com/skillvisa/skillvisa/policy"
 )
 
 type approvalsReport struct {
@@ -31,7 +33,8 @@ func (a *app) showApprovals(approvals []lock.Approval, summary string) error {
 	var rows [][]string
 	for _, approval := range approvals {
 		report.Approvals = append(report.Approvals, listedApproval{approval, approval.Source})
-		rows = append(rows, []string{approval.ID, prose.ShortDigest(approval.Digest), approval.By, approval.At.UTC().Format(time.DateOnly), approval.Reason})
+		rows = append(rows, []string{approval.ID, prose.ShortDigest(approval.Digest), approval.By, approval.At.UTC().Format(time.DateOnly),
+			strings.TrimPrefix(approval.Kind+": "+approval.Reason, ": ")})
 	}
 	return a.show(report, func(p *terminal.Printer) {
 		if len(rows) > 0 {
@@ -86,6 +89,9 @@ func (a *app) withdrawApprovals(ctx context.Context, names []string) error {
 		return err
 	}
 	for _, approval := range withdrawn {
+		if err := policy.RecordChange(a.options, "withdraw", &facts.Skill{ID: approval.ID, Digest: approval.Digest}, "approval withdrawn"); err != nil {
+			return fmt.Errorf("the approval is withdrawn, but its entry in the log was %w", err)
+		}
 		if others := review.Select(c.Approvals, []string{approval.Digest}); len(others) > 0 {
 			a.notice("the bytes of " + approval.ID + " are still approved as " + others[0].ID + " in " + others[0].Source)
 		} else if err := review.UserStore(a.where.Home).Forget(approval.Digest); err != nil {

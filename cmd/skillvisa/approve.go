@@ -16,8 +16,10 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/discover/harness"
 	"github.com/skillvisa/skillvisa/internal/evaluate/config"
 	"github.com/skillvisa/skillvisa/internal/manage/review"
+	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
 )
@@ -25,6 +27,7 @@ import (
 type reviewFlags struct {
 	reason, by string
 	grant      bool
+	kind       string
 }
 
 func (f *reviewFlags) add(cmd *cobra.Command) {
@@ -34,14 +37,15 @@ func (f *reviewFlags) add(cmd *cobra.Command) {
 
 func approveCommand(a *app) *cobra.Command {
 	var note reviewFlags
-	var all, list, withdraw bool
+	var all, list, withdraw, unseen bool
 	var digest string
 	cmd := &cobra.Command{
 		Use:     "approve SKILL... --reason TEXT",
 		GroupID: groupTrust,
 		Short:   "Record that you have reviewed a skill's present bytes",
 		Long: `Record a review in the user's layer, or in the last one given by --config. SKILL is an id, a path,
-a folder of skills, or a plugin by its id or its checkout.
+a folder of skills, a plugin by its id or its checkout, or a request. An id that is not on this machine,
+given with its whole --digest, is recorded as approved unseen.
 
 An approval makes a skill reviewed, and clears shadowing under the id that it was given for. It never
 clears a broken signature or lock, and any change of content voids it.`,
@@ -73,6 +77,14 @@ clears a broken signature or lock, and any change of content voids it.`,
 					return err
 				}
 			}
+			switch {
+			case unseen && (digest == "" || len(args) != 1):
+				return usageError(cmd, errors.New("--unseen takes one id and its whole --digest"))
+			case unseen:
+				note.kind = lock.ApprovalUnseen
+			case all:
+				note.kind = lock.ApprovalBaseline
+			}
 			return a.approve(cmd.Context(), args, note, digest)
 		},
 	}
@@ -81,6 +93,7 @@ clears a broken signature or lock, and any change of content voids it.`,
 	cmd.Flags().StringVar(&digest, "digest", "", "refuse unless the skill still has the whole `DIGEST` that you reviewed")
 	cmd.Flags().BoolVar(&list, "list", false, "list the approvals in force, or those of the ids or digests given")
 	cmd.Flags().BoolVar(&withdraw, "withdraw", false, "withdraw the approvals of the ids, digests or paths given")
+	cmd.Flags().BoolVar(&unseen, "unseen", false, "approve the id and --digest from a saved audit, though this machine has another version")
 	note.addGrant(cmd)
 	cmd.MarkFlagsMutuallyExclusive("all", "digest", "list", "withdraw")
 	return cmd
@@ -98,12 +111,15 @@ func (a *app) reviewer(gate *policy.Gate, note reviewFlags) (*review.Reviewer, e
 	if err != nil {
 		return nil, err
 	}
+	if layer.Restricted != "" {
+		a.notice("policy is locked here, so what " + a.where.Short(layer.Dir) + " records counts once it is built into a bundle and pulled")
+	}
 	by := note.by
 	if account, err := user.Current(); by == "" && err == nil {
 		by = account.Username
 	}
 	return &review.Reviewer{
-		Note: review.Note{By: cmp.Or(by, os.Getenv("USER"), "unknown"), Reason: note.reason, At: time.Now()},
+		Note: review.Note{By: cmp.Or(by, os.Getenv("USER"), "unknown"), Reason: note.reason, At: time.Now(), Kind: note.kind},
 		File: filepath.Join(layer.Dir, config.ApprovalsFile), Store: review.UserStore(a.where.Home),
 		Log: gate.RecordApproval, Warn: a.notice, Grant: note.grant,
 	}, nil
@@ -114,11 +130,13 @@ func (a *app) approve(ctx context.Context, names []string, note reviewFlags, dig
 	if err != nil {
 		return err
 	}
-	reviewer, err := a.reviewer(gate, note)
-	if err != nil {
-		return err
+	intake := &review.Intake{Auditor: gate.Auditor()}
+	defer intake.Close()
+	subjects, err := a.subjectsToApprove(ctx, intake, names)
+	if note.kind == lock.ApprovalUnseen || errors.Is(err, audit.ErrNotFound) && digest != "" && len(names) == 1 && !harness.NamesAPlace(names[0]) {
+		a.notice("the bytes of " + names[0] + " are not here, so it is recorded as approved unseen")
+		subjects, err = []review.Subject{{Skill: &facts.Skill{ID: names[0], Digest: digest}, ID: names[0], Unseen: true}}, nil
 	}
-	subjects, err := a.subjectsToApprove(ctx, gate.Auditor(), names)
 	if err != nil {
 		return err
 	}
@@ -127,8 +145,17 @@ func (a *app) approve(ctx context.Context, names []string, note reviewFlags, dig
 	}
 	for _, subject := range subjects {
 		if digest != "" && digest != subject.Skill.Digest {
-			return exit(exitDenied, fmt.Errorf("%s has the digest %s, not %s; review it again", subject.Skill.Path, subject.Skill.Digest, digest))
+			return exit(exitDenied, fmt.Errorf("%s has the digest %s, not %s; review it again, or add --unseen if that is of another machine's copy", subject.Skill.Path, subject.Skill.Digest, digest))
 		}
+	}
+	return a.record(ctx, gate, subjects, note)
+}
+
+// record stores the approvals, and says what they leave undone.
+func (a *app) record(ctx context.Context, gate *policy.Gate, subjects []review.Subject, note reviewFlags) error {
+	reviewer, err := a.reviewer(gate, note)
+	if err != nil {
+		return err
 	}
 	approvals, err := reviewer.Approve(ctx, subjects)
 	if err != nil {
@@ -140,10 +167,11 @@ func (a *app) approve(ctx context.Context, names []string, note reviewFlags, dig
 	if note.grant {
 		a.sayNotGranted(subjects)
 	}
-	return a.sayStillDenied(ctx, gate, reviewer, subjects)
+	return a.sayStillDenied(ctx, gate, reviewer, slices.DeleteFunc(subjects, func(s review.Subject) bool { return s.Unseen }))
 }
 
-func (a *app) subjectsToApprove(ctx context.Context, auditor *audit.Auditor, names []string) ([]review.Subject, error) {
+func (a *app) subjectsToApprove(ctx context.Context, intake *review.Intake, names []string) ([]review.Subject, error) {
+	auditor := intake.Auditor
 	var subjects []review.Subject
 	add := func(skills []*facts.Skill, name string) {
 		for _, skill := range skills {
@@ -164,6 +192,14 @@ func (a *app) subjectsToApprove(ctx context.Context, auditor *audit.Auditor, nam
 		return subjects, err
 	}
 	for _, name := range names {
+		if review.KindOfFile(name) == review.RequestFile {
+			requested, err := intake.AddRequestFile(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			add([]*facts.Skill{requested.Skill}, "")
+			continue
+		}
 		skills, isFolder, err := a.skillsNamed(ctx, auditor, name)
 		if err == nil && !isFolder {
 			err = sameBytes(name, skills)

@@ -29,12 +29,13 @@ func (a *app) printAudit(cmd *cobra.Command, p *terminal.Printer, report *decisi
 	if !all {
 		p.Line("--all lists every skill and finding.")
 	}
-	purpose, command := a.nextStep(terminal.WorstFirst(report.Results)[0])
+	purpose, command := a.nextStep(terminal.WorstFirst(report.Results)[0], cmd.Flags().NArg() > 0 || report.Health != nil)
 	p.Line("Next, %s: %s %s", purpose, sameSettings(cmd), command)
 }
 
 // nextStep offers a change only where policy's own remedy does, since a locked policy would ignore it.
-func (a *app) nextStep(worst decision.Result) (purpose, command string) {
+// A plain review covers the roots, so an audit of anything else names its subject.
+func (a *app) nextStep(worst decision.Result, named bool) (purpose, command string) {
 	switch {
 	case worst.Decision.Verdict() == "allow":
 		return "to see that your agents ask before they load a skill", "doctor"
@@ -53,6 +54,17 @@ func (a *app) nextStep(worst decision.Result) (purpose, command string) {
 			inside := app{where: place}
 			return "to see why and what to do", "-C " + escape.ShellWord(place.Dir) + " explain " + inside.pathArgument(skill.Path)
 		}
+	}
+	offers := func(command string) bool {
+		return slices.ContainsFunc(worst.Decision.Findings, func(f decision.Finding) bool { return !f.Waived && strings.Contains(f.Remedy, command) })
+	}
+	switch {
+	case offers("skillvisa request "):
+		return "to ask your organisation for a review", "request " + a.pathArgument(worst.Skill.Path) + " --reason TEXT --output skill.request"
+	case offers("skillvisa review") && named:
+		return "to read it and decide", "review " + a.pathArgument(worst.Skill.Path)
+	case offers("skillvisa review"):
+		return "to read what waits and decide", "review"
 	}
 	return "to see why and what to do", "explain " + a.pathArgument(worst.Skill.Path)
 }

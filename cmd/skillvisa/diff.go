@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -11,13 +12,14 @@ import (
 )
 
 func diffCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var bases []string
+	cmd := &cobra.Command{
 		Use:     "diff SKILL",
 		GroupID: groupTrust,
 		Short:   "Show what has changed in a skill since it was approved",
 		Long: `Show the access that a skill has gained since it was approved, the files that changed, and a unified
 diff if the approved text is kept on this machine. A skill that was never approved is compared with its
-receipt or lock. Exit 1 if it has changed.`,
+receipt or lock. SKILL may be a plugin or a request. Exit 1 if it has changed.`,
 		Example: `  skillvisa diff lint
   skillvisa diff ./vendor/kit/skills/lint    a new version, before installing it`,
 		Args: cobra.ExactArgs(1),
@@ -26,23 +28,7 @@ receipt or lock. Exit 1 if it has changed.`,
 			if err != nil {
 				return err
 			}
-			c, err := a.config()
-			if err != nil {
-				return err
-			}
-			auditor, err := a.auditor()
-			if err != nil {
-				return err
-			}
-			skills, err := auditor.Resolve(cmd.Context(), args[0])
-			if err != nil {
-				return withSearchHint(err)
-			}
-			skills = review.Changed(skills)
-			if err := sameBytes(args[0], skills); err != nil {
-				return err
-			}
-			diff, err := review.NewDiff(skills[0], c.Approvals, review.UserStore(a.where.Home))
+			diff, err := a.diff(cmd.Context(), args[0], bases)
 			if err != nil {
 				return err
 			}
@@ -61,4 +47,41 @@ receipt or lock. Exit 1 if it has changed.`,
 			return err
 		},
 	}
+	addBaseFlag(cmd, &bases)
+	return cmd
+}
+
+func (a *app) diff(ctx context.Context, name string, bases []string) (*review.Diff, error) {
+	c, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	auditor, err := a.auditor()
+	if err != nil {
+		return nil, err
+	}
+	store := review.UserStore(a.where.Home)
+	intake, err := newIntake(ctx, auditor, bases)
+	defer intake.Close()
+	if err != nil {
+		return nil, err
+	}
+	if review.KindOfFile(name) == review.RequestFile {
+		requested, err := intake.AddRequestFile(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		return intake.Compare(ctx, requested, c.Approvals, store)
+	}
+	skills, err := auditor.Resolve(ctx, name)
+	if err != nil {
+		return nil, withSearchHint(err)
+	}
+	skills = review.Changed(skills)
+	if err := sameBytes(name, skills); err != nil {
+		return nil, err
+	}
+	skill := review.WithHistory(skills[0])
+	intake.Recover(ctx, &review.Candidate{Skill: skill}, c.Approvals, store)
+	return review.NewDiff(skill, c.Approvals, store)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/suggest"
 	"github.com/skillvisa/skillvisa/internal/collect/scan"
+	"github.com/skillvisa/skillvisa/internal/manage/review"
 	"github.com/skillvisa/skillvisa/internal/output/terminal"
 	"github.com/skillvisa/skillvisa/policy"
 	"github.com/skillvisa/skillvisa/policy/decision"
@@ -52,7 +54,7 @@ It admits nothing, and exits 0 whatever the verdict; use check for that.`,
 			if only != "" && !slices.Contains(ids, only) {
 				return fmt.Errorf("there is no rule %q; %s", only, suggest.Hint(only, ids, "skillvisa policy list shows the rules"))
 			}
-			result, err := gate.Ask(cmd.Context(), policy.Query{Skill: args[0], DryRun: true})
+			result, err := explained(cmd.Context(), gate, args[0])
 			if errors.Is(err, audit.ErrNotFound) {
 				return fmt.Errorf("%w, and no rule has that id; %s", err, suggest.Hint(args[0], ids, "see skillvisa list and skillvisa policy list"))
 			}
@@ -65,6 +67,22 @@ It admits nothing, and exits 0 whatever the verdict; use check for that.`,
 	cmd.Flags().BoolVar(&trace, "trace", false, "also print the steps that the rules took, to standard error")
 	cmd.Flags().StringVar(&only, "rule", "", "trace only the rule `ID`")
 	return cmd
+}
+
+// explained judges a skill or a request, and logs nothing.
+func explained(ctx context.Context, gate *policy.Gate, name string) (*decision.Result, error) {
+	if review.KindOfFile(name) != review.RequestFile {
+		return gate.Ask(ctx, policy.Query{Skill: name, DryRun: true})
+	}
+	intake := &review.Intake{Auditor: gate.Auditor()}
+	defer intake.Close()
+	requested, err := intake.AddRequestFile(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	result := &decision.Result{Skill: requested.Shown()}
+	result.Decision, err = gate.Decide(ctx, decision.Input{Skill: result.Skill, Request: decision.Request{Action: decision.ActionLoad}})
+	return result, err
 }
 
 func printEvidence(p *terminal.Printer, worst *decision.Result) {

@@ -78,7 +78,8 @@ func rootCommand(a *app) *cobra.Command {
 and has Rego policy judge them.
 
 Exit codes: 0 allowed; 1 denied or modified; 2 no answer; 3 declined to start.`,
-		Example: `  skillvisa audit                  judge every skill on this machine
+		Example: `  skillvisa init                   set up the gate
+  skillvisa audit                  judge every skill on this machine
   skillvisa check pdf              may the skill "pdf" load?
   skillvisa explain pdf            why, with the evidence and the fix`,
 		Version:           version.String(),
@@ -101,6 +102,7 @@ Exit codes: 0 allowed; 1 denied or modified; 2 no answer; 3 declined to start.`,
 		pathsCommand(a), policyCommand(a), removeCommand(a), repoCommand(a), reportCommand(a), runCommand(a),
 		serveCommand(a), signCommand(a), syncCommand(a), trustCommand(a), verifyCommand(a),
 	)
+	root.AddCommand(initCommand(a), requestCommand(a), reviewCommand(a), revokeCommand(a))
 	explainUsage(root)
 	return root
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,11 +39,16 @@ A DIR makes the projects in it trusted, so that their own skills can load. It re
   skillvisa trust add github.com/acme/tools --ref 'release/*'`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.changeTrust(cmd.Context(), args, entry, "Trusted %s in %s.", (*config.Config).Trust)
+			done := "Trusted %s in %s."
+			if entry.Updates != "" {
+				done = "Updates from %s that gain no access now only warn, as recorded in %s."
+			}
+			return a.changeTrust(cmd.Context(), args, entry, done, (*config.Config).Trust)
 		},
 	}
 	cmd.Flags().StringVar(&entry.Ref, "ref", "", "trust the branches and tags that match `PATTERN`, in place of the default branch")
 	cmd.Flags().StringVar(&entry.Assurance, "assurance", "", "with the `LEVEL` verified, trust only what a trusted signature ties to the source")
+	cmd.Flags().StringVar(&entry.Updates, "updates", "", "with the `RULE` same-access, give no trust, but let updates of what is approved work while they gain no access")
 	return cmd
 }
 
@@ -76,6 +83,7 @@ func (a *app) changeTrust(ctx context.Context, names []string, like config.Trust
 	for _, like.Source = range names {
 		entries = append(entries, like)
 	}
+	a.logsAs(c, "trust", fmt.Sprintf(done, "it", layer.Dir))
 	if entries, err = change(c, ctx, layer, entries); err != nil {
 		return err
 	}
@@ -119,11 +127,18 @@ func trustListCommand(a *app) *cobra.Command {
 			return a.show(report, func(p *terminal.Printer) {
 				var rows [][]string
 				for _, entry := range report.Trusted {
-					rows = append(rows, []string{p.Path(entry.Source), entry.Ref, entry.Assurance, entry.Layer, p.Path(entry.File)})
+					rows = append(rows, []string{p.Path(entry.Source), entry.Ref, strings.TrimSpace(entry.Assurance + " " + onlyUpdates(entry.Updates)), entry.Layer, p.Path(entry.File)})
 				}
 				p.Section(rows, "SOURCE OR FOLDER", "REF", "ASSURANCE", "LAYER", "FILE")
 				p.Line("%d trusted.", len(rows))
 			})
 		},
 	}
+}
+
+func onlyUpdates(rule string) string {
+	if rule == "" {
+		return ""
+	}
+	return "(only " + rule + " updates)"
 }

@@ -127,9 +127,9 @@ _finding(id, level, result) := {
 }
 
 # Under a lock the user's own approval and trust count for nothing, so a refused load leads to the organisation.
-_in_force(remedy) := _ask_organisation if {
+_in_force(remedy) := lib.ask_organisation if {
 	data.config.locked
-	regex.match(`skillvisa (approve|trust add)|approve it|--approve`, remedy)
+	regex.match(`skillvisa (approve|review|trust add)|--approve`, remedy)
 } else := remedy if {
 	not _refers_on(remedy)
 } else := trim_space($"{remedy} For help, ask{lib.contact}")
@@ -139,5 +139,3 @@ _refers_on(remedy) if {
 	input.request.action == "load"
 	not contains(remedy, data.config.contact)
 }
-
-_ask_organisation := $"Ask whoever keeps your organisation's policy to review it{lib.contact}"

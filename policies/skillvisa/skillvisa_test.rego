@@ -137,7 +137,11 @@ test_a_change_meets_only_the_rules_for_changes if {
 
 test_a_lock_leaves_no_remedy_that_would_be_refused if {
 	every given, shown in {
-		"Then approve it.": "Ask whoever keeps your organisation's policy to review it: desk",
+		"Approve it with skillvisa review.": concat(" ", [
+			"Run: skillvisa request /app/skills/lint --reason TEXT --output skill.request",
+			"and send that file to whoever keeps your organisation's policy: desk",
+		]),
+		"Have your manager approve it.": "Have your manager approve it. For help, ask: desk",
 		"Remove it.": "Remove it. For help, ask: desk",
 		"Ask at desk.": "Ask at desk.",
 	} {

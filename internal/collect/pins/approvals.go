@@ -52,8 +52,9 @@ func (x *approvalIndex) records(skill *facts.Skill, digest string) []record {
 // ApprovalPin is an approval as a fact, before it is compared with anything.
 func ApprovalPin(approval *lock.Approval) facts.Pin {
 	return facts.Pin{
-		Source: SourceApproval, File: approval.Source, ID: approval.ID, Digest: approval.Digest,
+		Source: SourceApproval, File: approval.Source, ID: approval.ID, Digest: approval.Digest, Kind: approval.Kind,
 		By: approval.By, At: approval.At.UTC().Format(time.RFC3339), Reason: approval.Reason,
+		Changes: lock.Compare(nil, nil), Differences: []facts.Difference{},
 	}
 }
 

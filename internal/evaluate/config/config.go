@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -53,6 +52,8 @@ type Config struct {
 	Log       LogSettings
 	Commands  CommandSettings
 	Fleet     FleetSettings
+	// Announce, if set, sees each entry that is about to be trusted, revoked or withdrawn. An error withholds the change.
+	Announce func(entry string) error
 
 	// shared is the part of data.config that does not depend on which rules there are.
 	shared     Document
@@ -137,6 +138,9 @@ func (c *Config) addFolder(kind, dir string) error {
 		layer.confine = c.Project
 	}
 	if err := layer.readSettings(); err != nil {
+		return err
+	}
+	if err := layer.readRevocations(); err != nil {
 		return err
 	}
 	if err := layer.readModules(filepath.Join(dir, PoliciesFolder)); err != nil {
@@ -234,21 +238,6 @@ func (c *Config) AuditOptions() audit.Options {
 		options.Roots = append(options.Roots, audit.Root{Path: root.Path, Tier: root.Tier, Source: root.Source, Binding: root.Binding})
 	}
 	return options
-}
-
-// WritableLayer is the layer that takes approvals: the last one named by --config, else the user's.
-func (c *Config) WritableLayer() (*Layer, error) {
-	for _, l := range slices.Backward(c.Layers) {
-		if l.Revision == 0 && !l.displaced && (l.Kind == Flag || l.Kind == User) {
-			if l.Restricted != "" && c.shared.Contact != "" {
-				return nil, fmt.Errorf("nothing recorded in %s would count: %s; ask at %s", l.Dir, l.Restricted, c.shared.Contact)
-			} else if l.Restricted != "" {
-				return nil, fmt.Errorf("nothing recorded in %s would count: %s", l.Dir, l.Restricted)
-			}
-			return l, nil
-		}
-	}
-	return nil, errors.New("there is no home folder to keep the user's layer in; set XDG_CONFIG_HOME or pass --config DIR")
 }
 
 // Digest pins the settings and rules, the built-in ones among them. Paths count as they were written,

@@ -26,6 +26,8 @@ type Document struct {
 	Revoked        []string        `json:"revoked"`
 	Revocations    []Revocation    `json:"revocations"`
 	TrustedSources []TrustedSource `json:"trusted_sources"`
+	// UpdateSources are the entries with "updates", which give no trust by themselves.
+	UpdateSources []TrustedSource `json:"update_sources"`
 	// TrustedFolders are real paths. The projects in them are trusted.
 	TrustedFolders  []string         `json:"trusted_folders"`
 	BuiltinSkills   []string         `json:"builtin_skills"`

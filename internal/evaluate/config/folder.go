@@ -10,7 +10,7 @@ import (
 
 // IsLayer tells a layer from a bare folder of Rego.
 func IsLayer(dir string) bool {
-	return slices.ContainsFunc([]string{SettingsFile, PoliciesFolder, ApprovalsFile, TrustFile}, func(name string) bool {
+	return slices.ContainsFunc([]string{SettingsFile, PoliciesFolder, ApprovalsFile, TrustFile, RevocationsFile}, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	})

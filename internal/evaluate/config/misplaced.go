@@ -49,6 +49,8 @@ func meantFile(name string) string {
 		return ApprovalsFile
 	case TrustFile, "trusted.json", "trust.yaml":
 		return TrustFile
+	case RevocationsFile, "revocation.json", "revocations.yaml":
+		return RevocationsFile
 	case PulledFile:
 		return PulledFile
 	}

@@ -21,6 +21,8 @@ type TrustedSource struct {
 	// Ref is a pattern of branches and tags. Without one, only the default branch counts.
 	Ref       string `json:"ref,omitempty"`
 	Assurance string `json:"assurance,omitempty" enum:"recorded verified"`
+	// Updates takes the place of trust: it only lets newer versions of what is approved go on working.
+	Updates string `json:"updates,omitempty" enum:"same-access"`
 }
 
 // IsFolder reports whether the entry names a folder, which is written as an absolute path or starts with a dot or ~.
@@ -32,8 +34,8 @@ func (t *TrustedSource) validate() error {
 	t.Source = tildeForHome(t.Source)
 	t.Ref = strings.TrimPrefix(strings.TrimPrefix(t.Ref, "refs/heads/"), "refs/tags/")
 	switch {
-	case t.IsFolder() && t.Ref+t.Assurance != "":
-		return fmt.Errorf("%s is a folder, which has no ref or assurance; remove that key", t.Source)
+	case t.IsFolder() && t.Ref+t.Assurance+t.Updates != "":
+		return fmt.Errorf("%s is a folder, which has no ref or assurance, and no updates; remove that key", t.Source)
 	case t.IsFolder() && strings.Contains(t.Source, "*"):
 		return fmt.Errorf("%s is a folder, which takes no *; a folder covers all that lies below it", t.Source)
 	case t.IsFolder():
@@ -94,9 +96,12 @@ func (r Revocation) MarshalJSON() ([]byte, error) {
 func (c *Config) trustSources(l *Layer) {
 	folders := slices.Clone(l.Settings.TrustedProjects)
 	for _, entry := range l.TrustedSources() {
-		if entry.IsFolder() {
+		switch {
+		case entry.IsFolder():
 			folders = append(folders, entry.Source)
-		} else {
+		case entry.Updates != "":
+			c.shared.UpdateSources = append(c.shared.UpdateSources, entry)
+		default:
 			c.shared.TrustedSources = append(c.shared.TrustedSources, entry)
 		}
 	}
@@ -122,7 +127,7 @@ func (l *Layer) TrustedSources() []TrustedSource {
 
 // namedSources tells the auditor which sources and refs policy will ask about.
 func (c *Config) namedSources() (named []audit.Source) {
-	for _, entry := range c.shared.TrustedSources {
+	for _, entry := range slices.Concat(c.shared.TrustedSources, c.shared.UpdateSources) {
 		named = append(named, audit.Source{Pattern: entry.Source, Ref: entry.Ref})
 	}
 	for _, limits := range c.shared.Limits {

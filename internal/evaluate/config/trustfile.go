@@ -2,7 +2,6 @@ package config
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,43 +10,20 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/giturl"
-	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
-	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
-	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
-	"github.com/skillvisa/skillvisa/internal/base/textfile"
 	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // TrustFile holds the entries that skillvisa trust keeps in a layer's folder.
 const TrustFile = "trust.json"
 
-const trustVersion = 1
-
 type trustDocument struct {
-	Version        int             `json:"version" need:"true"`
+	Version        recordVersion   `json:"version" need:"true"`
 	TrustedSources []TrustedSource `json:"trusted_sources"`
 }
 
-func (d *trustDocument) validate() error {
-	if d.Version != trustVersion {
-		return fmt.Errorf("version %d is not known; this skillvisa reads version %d, so upgrade it", d.Version, trustVersion)
-	}
-	return nil
-}
-
-// readTrustFile checks the entries as those of config.yaml are checked. A missing file holds none.
 func readTrustFile(path string) ([]TrustedSource, error) {
-	content, err := readOptional(path, maxFileBytes)
-	if content == nil {
-		return nil, err
-	}
 	var document trustDocument
-	text, _ := textfile.Decode(content)
-	if err := json.Unmarshal(text, new(any)); err != nil {
-		return nil, fmt.Errorf("%w; repair it or restore a copy", textfile.JSONError(path, text, err))
-	}
-	// JSON may be indented with tabs and may escape a slash. YAML may not.
-	_, err = decode(path, []byte(strings.NewReplacer("\t", " ", `\\`, `\\`, `\/`, "/").Replace(string(text))), &document)
+	err := readRecord(path, &document)
 	return document.TrustedSources, err
 }
 
@@ -59,6 +35,9 @@ func (c *Config) parseTrusted(entry TrustedSource) (TrustedSource, error) {
 	}
 	if !slices.Contains([]string{"", facts.AssuranceRecorded, facts.AssuranceVerified}, entry.Assurance) {
 		return entry, fmt.Errorf("the assurance cannot be %q; choose recorded or verified", entry.Assurance)
+	}
+	if entry.Updates != "" && entry.Updates != "same-access" {
+		return entry, fmt.Errorf("updates cannot be %q; choose same-access", entry.Updates)
 	}
 	return entry, entry.validate()
 }
@@ -89,7 +68,7 @@ func (c *Config) Trust(ctx context.Context, l *Layer, given []TrustedSource) (ad
 				entries = append(entries, entry)
 			}
 		}
-		return entries, nil
+		return entries, c.announceTrust(added)
 	})
 }
 
@@ -112,30 +91,24 @@ func (c *Config) Distrust(ctx context.Context, l *Layer, given []TrustedSource) 
 				return nil, fmt.Errorf("%s has no entry %s; skillvisa trust list shows each entry with its file", filepath.Join(l.Dir, TrustFile), unwanted.Source)
 			}
 		}
-		return entries, nil
+		return entries, c.announceTrust(removed)
 	})
 	return removed, err
 }
 
-// editTrust changes the entries in a layer's trust.json, and keeps other writers out meanwhile.
 func editTrust(ctx context.Context, l *Layer, change func([]TrustedSource) ([]TrustedSource, error)) error {
-	path := filepath.Join(l.Dir, TrustFile)
-	target, err := atomicfile.Follow(path)
-	if err != nil {
+	document := &trustDocument{Version: 1}
+	return editRecord(ctx, filepath.Join(l.Dir, TrustFile), document, func() (err error) {
+		document.TrustedSources, err = change(document.TrustedSources)
 		return err
-	}
-	return dirlock.With(ctx, filepath.Dir(target), func() error {
-		entries, err := readTrustFile(path)
-		if err == nil {
-			entries, err = change(entries)
-		}
-		if err != nil {
-			return err
-		}
-		content, err := jsonutil.Encode(trustDocument{trustVersion, append([]TrustedSource{}, entries...)}, "", "  ")
-		if err != nil {
-			return err
-		}
-		return atomicfile.Write(target, content, 0o644)
 	})
+}
+
+func (c *Config) announceTrust(entries []TrustedSource) error {
+	for _, entry := range entries {
+		if err := c.announce(strings.Join(strings.Fields(entry.Source+" "+entry.Ref+" "+entry.Assurance+" "+entry.Updates), " ")); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -35,7 +35,7 @@ func (f *Filter) Validate() error {
 }
 
 // events are the entrances that write to the log. A Go program may name its own.
-var events = []string{"approve", "check", "hook", "install", "library", "repo", "run", "serve", "sync"}
+var events = []string{"approve", "check", "hook", "install", "library", "remove", "repo", "restore", "revoke", "run", "serve", "sync", "trust", "withdraw"}
 
 // CheckEvent refuses an event that is neither one of ours nor in the log, which would look like an empty log.
 func (l Log) CheckEvent(event string) error {

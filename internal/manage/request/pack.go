@@ -3,6 +3,7 @@ package request
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -42,6 +43,9 @@ func New(skill *facts.Skill, by, reason string, at time.Time) (*Request, error) 
 func (r *Request) fill(skill *facts.Skill) error {
 	if skill.IsSettings() {
 		return fmt.Errorf("it holds a project's settings; send the reviewer its digest, %s", skill.Digest)
+	}
+	if skill.Plugin.EntryDigest != "" {
+		return errors.New("its marketplace sets up hooks or servers from outside its folder; send the reviewer the marketplace's address instead")
 	}
 	for _, problem := range skill.Problems {
 		if !problem.InManifest() {

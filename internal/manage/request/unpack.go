@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
@@ -26,6 +25,12 @@ func (r *Request) Examine(ctx context.Context, auditor *audit.Auditor, dir strin
 	top, at, err := r.unpack(dir)
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be unpacked: %w", safefs.Cause(err))
+	}
+	if r.Kind == KindFile {
+		// A lone file is a subject only where a harness would take it, so it is read as from a project of its own.
+		if auditor, err = audit.New(audit.Options{Dir: dir}); err != nil {
+			return nil, err
+		}
 	}
 	claimed := r.Listing()
 	found, _, err := auditor.Audit(ctx, top)
@@ -44,7 +49,8 @@ func (r *Request) Examine(ctx context.Context, auditor *audit.Auditor, dir strin
 	}
 	subject := found[i]
 	if r.Kind == KindFile {
-		subject.Plugin = facts.Plugin{Components: []facts.Component{}, Holds: []facts.Credentials{}, Loose: []string{}, CoveredBy: []facts.Credentials{}, Denials: []facts.Denial{}}
+		subject.Tier, subject.Root, subject.Harnesses = facts.TierExternal, facts.Root{Layout: "path"}, []facts.Harness{}
+		subject.Shadowing = facts.Shadowing{Shadows: []facts.Copy{}, ShadowedBy: []facts.Copy{}, Duplicates: []facts.Copy{}}
 	} else if subject.IsPlugin() {
 		subject.Plugin.ID, subject.Plugin.Digest = r.ID, r.Digest
 	}
@@ -62,7 +68,7 @@ func (r *Request) Examine(ctx context.Context, auditor *audit.Auditor, dir strin
 	return append([]*facts.Skill{subject}, slices.DeleteFunc(found, func(skill *facts.Skill) bool { return skill.Plugin.Document != subject })...), nil
 }
 
-// unpack returns the folder to audit, and the subject's path. What no audit would find by itself gets a plugin or a catalogue around it.
+// unpack returns the folder to audit, and the subject's path. A plugin without a manifest gets a catalogue that lists it.
 func (r *Request) unpack(dir string) (top, at string, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -84,11 +90,8 @@ func (r *Request) unpack(dir string) (top, at string, err error) {
 	folder := path.Join("files", r.Name)
 	at = filepath.Join(dir, folder)
 	if r.Kind == KindFile {
-		if folder = "commands"; strings.HasSuffix(r.Name, ".js") {
-			folder = "workflows"
-		}
-		return dir, filepath.Join(dir, folder, r.Name), cmp.Or(
-			write(pack.PluginManifests[0], []byte(`{"name":"request"}`), 0o600), write(path.Join(folder, r.Name), r.Files[0].Content, 0o600))
+		name := path.Join(cmp.Or(map[string]string{".js": ".claude/workflows", ".toml": ".gemini/commands"}[path.Ext(r.Name)], ".claude/commands"), r.Name)
+		return dir, filepath.Join(dir, name), write(name, r.Files[0].Content, 0o600)
 	}
 	for _, file := range r.Files {
 		mode := fs.FileMode(0o600)

@@ -13,6 +13,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/prose"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/dirlock"
+	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -21,6 +22,8 @@ import (
 type Note struct {
 	By, Reason string
 	At         time.Time
+	// Kind is empty for a review; see lock.Approval.
+	Kind string
 }
 
 func listingOf(skill *facts.Skill) *lock.Listing {
@@ -29,16 +32,19 @@ func listingOf(skill *facts.Skill) *lock.Listing {
 
 // newApproval approves the skill's present bytes under id.
 func newApproval(skill *facts.Skill, id string, note Note) lock.Approval {
-	return lock.Approval{
-		ID: id, Digest: skill.Digest, EntryDigest: skill.Plugin.EntryDigest, By: note.By, At: note.At.UTC().Truncate(time.Second), Reason: note.Reason,
-		Files: listingOf(skill).Hashes(), Declared: declared(skill), Observed: observed(skill),
-	}.Redacted()
+	approval := pins.Describe(skill)
+	approval.ID, approval.By, approval.At, approval.Reason, approval.Kind = id, note.By, note.At.UTC().Truncate(time.Second), note.Reason, note.Kind
+	return approval.Redacted()
 }
 
 // add stores approvals in file. Each replaces an earlier one of the same bytes under the same id,
 // and no other: two projects may each have a skill of that name.
 func add(ctx context.Context, file string, added []lock.Approval) error {
 	return edit(ctx, file, func(approvals []lock.Approval) ([]lock.Approval, error) {
+		// What somebody has read stays on record as read.
+		added = slices.DeleteFunc(slices.Clone(added), func(a lock.Approval) bool {
+			return a.Kind == lock.ApprovalUnseen && slices.ContainsFunc(approvals, func(old lock.Approval) bool { return old.ID == a.ID && old.Digest == a.Digest && old.EntryDigest == a.EntryDigest })
+		})
 		return append(without(approvals, added), added...), nil
 	})
 }

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +11,8 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
-	"github.com/skillvisa/skillvisa/internal/discover/pack"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
@@ -24,12 +26,20 @@ type Diff struct {
 	Path   string `json:"path"`
 	Digest string `json:"digest"`
 	// Since is the record that the skill is compared with. It names the changed files.
-	Since  facts.Pin `json:"since"`
-	Gained []Access  `json:"gained"`
-	Lost   []Access  `json:"lost"`
-	// Kept is true if the approved text is on this machine. Without it there are no Patches.
+	Since  facts.Pin          `json:"since"`
+	Gained []facts.Difference `json:"gained"`
+	Lost   []facts.Difference `json:"lost"`
+	// Components lists those of a plugin that were added, changed or removed.
+	Components []facts.Difference `json:"components"`
+	// Lines counts those that the patches add or remove.
+	Lines int `json:"lines"`
+	// Kept is true if the approved text is on this machine. Without it, changed files are shown whole.
 	Kept    bool    `json:"kept"`
 	Patches []Patch `json:"patches"`
+
+	// base is a repository and commit that hold the approved text, and unseen is true if the present text is not at hand.
+	base   string
+	unseen bool
 }
 
 // Patch is one file's unified diff, or a note that says why there is none.
@@ -43,31 +53,77 @@ type Patch struct {
 func NewDiff(skill *facts.Skill, approvals []lock.Approval, store Store) (*Diff, error) {
 	since, ok := baseline(skill.Pins)
 	if !ok {
-		return nil, fmt.Errorf("%s has no approval, receipt or lock to compare it with; once you have reviewed it, run skillvisa approve %s --reason TEXT",
+		return nil, fmt.Errorf("%s has no approval, receipt or lock to compare it with; skillvisa review %s shows it whole",
 			skill.ID, escape.ShellWord(skill.Path))
 	}
 	if since.Status == pins.Unverifiable {
 		return nil, fmt.Errorf("cannot compare %s: %s", skill.ID, since.Detail)
 	}
-	diff := &Diff{
-		Schema: DiffSchema, ID: skill.ID, Path: skill.Path, Digest: skill.Digest, Since: since,
-		Gained: []Access{}, Lost: []Access{}, Patches: []Patch{},
+	diff := &Diff{Schema: DiffSchema, ID: skill.ID, Path: skill.Path, Digest: skill.Digest, Since: since}
+	defer jsonutil.Fill(diff)
+	if approval := lastApproved(skill, approvals); approval != nil {
+		return diff, diff.compare(approval, store, skill)
 	}
-	index := slices.IndexFunc(approvals, func(approval lock.Approval) bool {
-		return since.Source == pins.SourceApproval && approval.ID == since.ID && approval.Digest == since.Digest
-	})
-	if index < 0 {
+	return diff, nil
+}
+
+// Compare is the diff that a reviewer reads: against the last approved version, or else against nothing.
+func (in *Intake) Compare(ctx context.Context, c *Candidate, approvals []lock.Approval, store Store) (*Diff, error) {
+	diff := &Diff{Schema: DiffSchema, ID: c.Skill.ID, Path: c.Shown().Path, Digest: c.Skill.Digest, unseen: c.Unseen}
+	defer jsonutil.Fill(diff)
+	approval := cmp.Or(lastApproved(c.Skill, approvals), &lock.Approval{})
+	if approval.Digest != "" {
+		diff.Since, _ = baseline(c.Skill.Pins)
+	}
+	if !c.Unseen {
+		in.Recover(ctx, c, approvals, store)
+	}
+	if diff.Since.Status == pins.Match && c.Asked == nil {
+		// These bytes are approved, but under another id or with a finding that still wants a word.
 		return diff, nil
 	}
-	approval := &approvals[index]
-	if diff.Kept = store.has(approval.Digest); since.Status == pins.Match {
-		return diff, nil
+	return diff, diff.compare(approval, store, c.Skill)
+}
+
+func lastApproved(skill *facts.Skill, approvals []lock.Approval) *lock.Approval {
+	since, _ := baseline(skill.Pins)
+	if i := slices.IndexFunc(approvals, func(a lock.Approval) bool { return isApproval(since) && a.ID == since.ID && a.Digest == since.Digest }); i >= 0 {
+		return &approvals[i]
 	}
-	diff.Gained, diff.Lost = compareAccess(approval, skill)
-	if !diff.Kept {
-		return diff, nil
+	return nil
+}
+
+func (d *Diff) compare(approval *lock.Approval, store Store, skill *facts.Skill) error {
+	if d.Kept = approval.Digest != "" && store.has(approval.Digest); d.Since.Status == pins.Match {
+		return nil
 	}
-	return diff, diff.patch(approval, store, skill)
+	if from := approval.Origin; from.Commit != "" {
+		d.base = "https://" + from.Source + "#" + from.Commit
+	}
+	gained, lost := pins.Differences(approval, skill)
+	for _, difference := range gained {
+		if difference.Kind == facts.GainDeclared || difference.Kind == facts.GainObserved {
+			d.Gained = append(d.Gained, difference)
+		} else {
+			d.Components = append(d.Components, difference)
+		}
+	}
+	if !pins.Describes(approval.Files, approval.Digest) {
+		approval = &lock.Approval{}
+	}
+	if d.Since.Changes = lock.Compare(approval.Files, listingOf(skill).Hashes()); d.unseen {
+		return nil
+	}
+	d.Lost = lost
+	return d.patch(approval, store, skill)
+}
+
+// WithHistory is the skill's plugin if only that was ever approved, and else the skill.
+func WithHistory(skill *facts.Skill) *facts.Skill {
+	if covering := skill.Plugin.CoveredBy; len(covering) > 0 && len(covering[0].Pins) > 0 && !slices.ContainsFunc(skill.Pins, isApproval) {
+		return skill.Plugin.Document
+	}
+	return skill
 }
 
 // Changed narrows the skills that one id stands for to those that are not as recorded, if there are any.
@@ -97,12 +153,9 @@ func baseline(all []facts.Pin) (facts.Pin, bool) {
 func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) error {
 	changes := d.Since.Changes
 	paths := slices.Sorted(slices.Values(slices.Concat(changes.Added, changes.Changed, changes.Removed)))
-	texts := map[string]string{}
-	read := lock.ReadWithin
-	if skill.Plugin.Path == skill.Path {
-		read = pack.ReadPluginWithin
-	}
-	listing := read(d.Path, func() lock.Reach { return lock.ReachOf(skill.Symlinks) }, func(file lock.File, content []byte) {
+	present, texts, read := listingOf(skill).Hashes(), map[string]string{}, map[string]bool{}
+	lock.ReadWithin(skill.Path, func() lock.Reach { return lock.ReachOf(skill.Symlinks) }, func(file lock.File, content []byte) {
+		read[file.Path] = present[file.Path] == file.SHA256
 		if _, wanted := slices.BinarySearch(paths, file.Path); !wanted {
 			return
 		}
@@ -110,13 +163,9 @@ func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) e
 			texts[file.Path] = text
 		}
 	})
-	if err := pack.Incomplete(d.Path, listing); err != nil {
-		return err
-	}
-	if listing.Digest() != d.Digest {
+	if slices.ContainsFunc(skill.Files, func(file lock.File) bool { return !read[file.Path] }) {
 		return fmt.Errorf("%s changed while it was being compared; try again", d.Path)
 	}
-	present := listing.Hashes()
 	for _, path := range paths {
 		before, after := side{label: "/dev/null", known: true}, side{label: "/dev/null", known: true}
 		if hash, ok := approval.Files[path]; ok {
@@ -127,7 +176,15 @@ func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) e
 			after.label = "b/" + path
 			after.text, after.known = texts[path]
 		}
-		d.Patches = append(d.Patches, newPatch(path, before, after))
+		patch := newPatch(path, before, after)
+		if i := slices.IndexFunc(skill.Symlinks, func(link lock.Link) bool { return link.Path == strings.TrimSuffix(path, "/.") }); i >= 0 {
+			patch.Note = "is a link to " + skill.Symlinks[i].Target
+		}
+		d.Patches = append(d.Patches, patch)
+		if patch.Unified != "" {
+			// The second line of the heading is not one to read.
+			d.Lines += strings.Count(patch.Unified, "\n+") + strings.Count(patch.Unified, "\n-") - 1
+		}
 	}
 	return nil
 }
@@ -145,7 +202,9 @@ func newPatch(path string, before, after side) Patch {
 	case !after.known:
 		patch.Note = "is binary, a link or over 8 MiB; review it by other means"
 	case !before.known:
-		patch.Note = "has no approved text on this machine; review it whole"
+		if patch.Note = "has no approved text on this machine"; after.text != "" {
+			patch.Note, patch.Unified = patch.Note+"; review it whole", udiff.Unified("/dev/null", after.label, "", after.text)
+		}
 	case before.text == "" && after.text == "":
 		patch.Note = "is empty"
 	case before.text == after.text:

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
@@ -31,6 +31,8 @@ type Reviewer struct {
 type Subject struct {
 	Skill *facts.Skill
 	ID    string
+	// Unseen is true if the bytes are not here. Only the digest is then recorded, so no later version is compared with it.
+	Unseen bool
 }
 
 // Unread is the reason why the skill's digest does not pin it, or nil.
@@ -48,10 +50,9 @@ func (r *Reviewer) Assume(skill *facts.Skill, id string) {
 	skill.Pins = slices.DeleteFunc(skill.Pins, func(pin facts.Pin) bool {
 		return pin.Source == pins.SourceApproval && (pin.Status != pins.Match || pin.ID == id && pin.File == r.File)
 	})
-	skill.Pins = append(skill.Pins, facts.Pin{
-		Source: pins.SourceApproval, File: r.File, Status: pins.Match, ID: id, Digest: skill.Digest,
-		By: r.By, At: r.At.UTC().Format(time.RFC3339), Reason: r.Reason, Changes: lock.Compare(nil, nil),
-	})
+	pin := pins.ApprovalPin(&lock.Approval{Source: r.File, ID: id, Digest: skill.Digest, By: r.By, At: r.At, Reason: r.Reason, Kind: r.Kind})
+	pin.Status = pins.Match
+	skill.Pins = append(skill.Pins, pin)
 }
 
 // Approve stores an approval of each subject, all or none, and keeps their text for later diffs.
@@ -66,22 +67,29 @@ func (r *Reviewer) Approve(ctx context.Context, subjects []Subject) ([]lock.Appr
 		if key := [2]string{subject.ID, subject.Skill.Digest}; !seen[key] {
 			seen[key] = true
 			approval := newApproval(subject.Skill, subject.ID, r.Note)
+			if subject.Unseen {
+				approval = newApproval(&facts.Skill{Digest: approval.Digest}, subject.ID, r.Note)
+				approval.Kind, approval.EntryDigest = lock.ApprovalUnseen, subject.Skill.Plugin.EntryDigest
+			}
 			approval.Source = r.File
-			if r.Grant {
+			if r.Grant && !subject.Unseen {
 				approval.Granted, _ = scan.SuggestAccess(subject.Skill)
 			}
 			approvals, skills = append(approvals, approval), append(skills, subject.Skill)
 		}
 	}
-	for _, skill := range skills {
-		if err := r.Log(skill, r.Reason); err != nil {
+	for i, skill := range skills {
+		if err := r.Log(skill, strings.TrimPrefix(approvals[i].Kind+": "+r.Reason, ": ")); err != nil {
 			return nil, err
 		}
 	}
 	if err := add(ctx, r.File, approvals); err != nil {
 		return nil, err
 	}
-	for _, skill := range skills {
+	for i, skill := range skills {
+		if approvals[i].Kind == lock.ApprovalUnseen {
+			continue
+		}
 		if err := r.Store.Keep(skill); err != nil {
 			r.Warn(err.Error() + "; diff will name changed files, but not show them")
 			break

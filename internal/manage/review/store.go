@@ -58,6 +58,31 @@ func (s Store) Keep(skill *facts.Skill) error {
 	return nil
 }
 
+// learn keeps the text of an approved version from a folder that holds it, anywhere, and reports whether it held all of it.
+// Files are told by their hashes, so the folder needs no trust. Nothing is kept of a folder that lacks any.
+func (s Store) learn(approval *lock.Approval, folder string) bool {
+	missing, texts := map[string]bool{}, map[string][]byte{}
+	for _, hash := range approval.Files {
+		if !strings.Contains(hash, ":") {
+			missing[hash] = true
+		}
+	}
+	lock.Read(folder, func(file lock.File, content []byte) {
+		if _, ok := asText(content); ok && missing[file.SHA256] {
+			texts[file.SHA256] = bytes.Clone(content)
+		}
+		delete(missing, file.SHA256)
+	})
+	if s == "" || len(missing) > 0 || os.MkdirAll(s.folder(approval.Digest), 0o700) != nil {
+		return false
+	}
+	for hash, text := range texts {
+		// A file that is not kept is shown whole.
+		_ = os.WriteFile(filepath.Join(s.folder(approval.Digest), hash), text, 0o600)
+	}
+	return true
+}
+
 // Forget deletes the files that were kept for a digest.
 func (s Store) Forget(digest string) error {
 	if !s.has(digest) {

@@ -1,28 +1,36 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
 // Text words the diff for a terminal: access gained, then the files, then the patches.
-func (d *Diff) Text() string {
+func (d *Diff) Text() string { return d.summary() + d.patches() }
+
+func (d *Diff) summary() string {
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(escape.Line(fmt.Sprintf(format, args...)) + "\n") }
 	approved := d.Since.Source == pins.SourceApproval
 	since := fmt.Sprintf("its %s record in %s", d.Since.Source, d.Since.File)
 	if approved {
-		since = fmt.Sprintf("%s approved it on %.10s (%s)", d.Since.By, d.Since.At, d.Since.Reason)
+		since = fmt.Sprintf("%s approved it on %.10s (%s)", d.Since.By, d.Since.At, strings.TrimPrefix(d.Since.Kind+": "+d.Since.Reason, ": "))
 	}
 	if d.Since.Status == pins.Match {
 		line("%s is unchanged since %s.", d.ID, since)
 		return out.String()
 	}
-	line("%s has changed since %s.", d.ID, since)
+	if d.Since.Source == "" {
+		line("%s has never been approved.", d.ID)
+	} else {
+		line("%s has changed since %s.", d.ID, since)
+	}
 	line("It is now %s, in %s", d.Digest, d.Path)
 
 	section := func(title string, rows []string) {
@@ -35,31 +43,41 @@ func (d *Diff) Text() string {
 		}
 	}
 	switch {
-	case !approved:
+	case !approved && d.Since.Source != "":
 		out.WriteString("\nIt was never approved, so there is no earlier access or text to compare with.\n")
 	case len(d.Gained) == 0:
 		out.WriteString("\nAccess gained: none that is declared or that the scan can see.\n")
 	}
 	section("Access gained:", accessRows(d.Gained))
+	section("Components:", accessRows(d.Components))
 	section("Access given up:", accessRows(d.Lost))
 	files := ChangeRows(d.Since.Changes)
 	if len(files) == 0 || d.Since.LineEndsOnly {
 		files = append(files, d.Since.Detail)
 	}
 	section("Files:", files)
-	if approved && !d.Kept {
+	switch {
+	case d.unseen:
+		out.WriteString("\nThis is the word of a saved audit. To read the files, ask a host that has them for a request.\n")
+	case approved && !d.Kept:
 		out.WriteString("\nThe approved text is not kept on this machine; review those files whole.\n")
+		line("If you know where it is, add: --base %s", escape.ShellWord(cmp.Or(d.base, "SOURCE")))
 	}
+	return out.String()
+}
+
+func (d *Diff) patches() string {
+	var out strings.Builder
 	for _, patch := range d.Patches {
-		if line(""); patch.Note != "" {
-			line("%s %s", patch.Path, patch.Note)
+		if out.WriteString("\n"); patch.Note != "" {
+			out.WriteString(escape.Line(patch.Path+" "+patch.Note) + "\n")
 		}
 		out.WriteString(escape.Text(patch.Unified))
 	}
 	return out.String()
 }
 
-func accessRows(all []Access) []string {
+func accessRows(all []facts.Difference) []string {
 	rows := make([]string, len(all))
 	for i, access := range all {
 		rows[i] = fmt.Sprintf("%s  %-5s  %s", access.Kind, access.Capability, access.Value)

@@ -6,7 +6,20 @@ strict if data.config.profile == "strict"
 
 # A skill is reviewed when it is bundled or managed, approved at its present digest,
 # signed by a trusted signer, or published by a trusted source. plugin.rego adds the ways that plugins give.
-reviewed if _reviewed_itself
+# Under "updates: same-access", update.rego lets a newer version count too, though nobody has vouched for it.
+reviewed if vouched_for
+
+reviewed if count(tolerated_since) > 0
+
+reviewed if {
+	count(data.config.update_sources) > 0
+	only_skills
+	every held in input.skill.plugin.holds {
+		_works_itself with input.skill as held
+	}
+}
+
+vouched_for if _reviewed_itself
 
 _reviewed_itself if input.skill.tier in {"bundled", "managed"}
 

@@ -30,8 +30,12 @@ attested(origin, _) if {
 # Whether this very skill was published by a source that matches an entry, as under trusted_sources.
 published_by(entry) if {
 	some origin in origins
+	_publishes(entry, origin, [trusted | some trusted in data.config.trusted_sources])
+}
+
+_publishes(entry, origin, marketplaces) if {
 	matches_source(entry.source, origin.source)
-	attested(origin, [trusted.source | some trusted in data.config.trusted_sources])
+	attested(origin, [marketplace.source | some marketplace in marketplaces])
 	object.get(entry, "assurance", "recorded") in {"recorded", origin.assurance}
 	as_published(origin)
 

@@ -3,13 +3,13 @@ package skillvisa.lib
 is_plugin if input.skill.manifest.format == "plugin"
 
 # Reviewing a plugin reviews all that it holds.
-reviewed if {
+vouched_for if {
 	some plugin in input.skill.plugin.covered_by
 	_reviewed_itself with input.skill as plugin
 }
 
 # A plugin of nothing but reviewed skills and inert files needs no review of its own.
-reviewed if {
+vouched_for if {
 	only_skills
 	every held in input.skill.plugin.holds {
 		_reviewed_itself with input.skill as held

@@ -54,13 +54,18 @@ _widenings contains $"the folder {folder}" if some folder in _change.run.outside
 _plain_start := "a script that is started without skillvisa run gets what policy grants"
 
 _decides if _change.command in {
-	"approve", "enforce", "hook install", "hook uninstall", "init", "policy pull", "review", "sign",
+	"approve", "enforce", "hook install", "hook uninstall", "init", "policy pull", "review", "revoke", "sign",
 	"sync", "sync install", "sync uninstall", "trust add", "trust remove", "trust update",
 }
 
 _decides if {
 	_change.command == "install"
 	strings.any_prefix_match(_change.arguments, "--approve")
+}
+
+_decides if {
+	_change.command == "remove"
+	strings.any_prefix_match(_change.arguments, "--restore")
 }
 
 # The switch must come last, and after no flag whose value it could be.

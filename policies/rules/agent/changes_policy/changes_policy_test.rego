@@ -10,10 +10,16 @@ test_commands_that_decide_are_denied if {
 	_denied("approve", "approve lint --reason fine")
 	_denied("hook uninstall", "-C app hook uninstall claude")
 	_denied("install", "install ./lint --approve=true")
+	_denied("review", "review")
+	_denied("init", "init --baseline")
+	_denied("revoke", "revoke --withdraw skill:lint")
+	_denied("remove", "remove --restore lint")
 }
 
 test_commands_that_only_look_pass if {
 	not _denied("audit", "audit")
+	not _denied("review", "review --list")
+	not _denied("remove", "remove --revoked")
 	not _denied("install", "install ./lint")
 	not _denied("approve", "approve --list")
 	not _denied("hook install", "hook install claude --dry-run")

@@ -3,7 +3,7 @@
 # description: >-
 #   It uses a path such as ~/.ssh or ~/.aws, and is not reviewed. Baseline warns; strict denies, unless only tests do.
 # custom:
-#   remedy: Check what the skill does with the credentials, and approve it if that is what it is for.
+#   remedy: Check what the skill does with the credentials, and approve it with skillvisa review if that is what it is for.
 #   controls: [AST01, AST03, AC-6]
 #   needs: [observed.capability=credential]
 package rules.capability.credential

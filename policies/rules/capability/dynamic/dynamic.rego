@@ -4,7 +4,7 @@
 #   It uses eval, exec or a computed import outside its tests, so that it may do more than was observed, and is not
 #   reviewed. Both profiles warn.
 # custom:
-#   remedy: Check where that code comes from and approve the skill, or replace it with a plain call or import.
+#   remedy: Check where that code comes from and approve the skill with skillvisa review, or replace it with a plain call or import.
 #   controls: [AST08, SI-7]
 #   needs: [observed.capability=dynamic]
 package rules.capability.dynamic

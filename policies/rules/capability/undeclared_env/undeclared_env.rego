@@ -5,7 +5,7 @@
 #   denies unless only its tests read it. Reading the whole environment only ever warns. A reviewed skill passes,
 #   unless the rule's level is deny.
 # custom:
-#   remedy: Check that the skill needs it, then approve the skill, or declare the variable in its manifest.
+#   remedy: Check that the skill needs it, then approve the skill with skillvisa review, or declare the variable in its manifest.
 #   controls: [AST03, AC-6, PO.5.2]
 #   needs: [observed.capability=env]
 package rules.capability.undeclared_env

@@ -4,7 +4,7 @@
 #   Its files are not those that its receipt in .skillbelt.json records, and nobody has reviewed the new ones;
 #   or the receipt cannot be read.
 # custom:
-#   remedy: See the change with skillvisa diff. Then approve it, or undo it with skillvisa install --force.
+#   remedy: See the change with skillvisa diff. Then approve it with skillvisa review, or undo it with skillvisa install --force.
 #   controls: [AST02, AST07, CM-3, SI-7, PW.4.4]
 #   needs: [pins.status=mismatch, pins.corrupt]
 #   assesses: [pins.receipt]

@@ -20,7 +20,7 @@ deny contains $"holds {more} more links or special files" if {
 	more > 0
 }
 
-deny contains {"msg": msg, "file": link.path, "remedy": "Read the skill and approve it, or delete the environment."} if {
+deny contains {"msg": msg, "file": link.path, "remedy": "Read the skill and approve it with skillvisa review, or delete the environment."} if {
 	not lib.reviewed
 	link := _leading("interpreter")[0]
 	msg := $"is a virtual environment's link to {link.target}, which is not pinned"

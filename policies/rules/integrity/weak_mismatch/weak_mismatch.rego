@@ -4,7 +4,7 @@
 #   The record's hash can differ for an untouched install too, and the message says why; or a lock of the
 #   skills CLI cannot be read. It only warns, and not about a skill that is reviewed.
 # custom:
-#   remedy: Compare the skill with its source and approve it, or install it again with skillvisa install.
+#   remedy: Compare the skill with its source and approve it with skillvisa review, or install it again with skillvisa install.
 #   controls: [AST02, AST07, SI-7]
 #   needs: [pins.caveat, pins.corrupt]
 #   assesses: [pins.skills-cli, pins.skills-cli-global, pins.gh-skill]

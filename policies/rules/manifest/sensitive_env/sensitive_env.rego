@@ -2,7 +2,7 @@
 # title: An unreviewed skill asks for secrets
 # description: It declares a variable whose name suggests a secret, and is not reviewed. Baseline warns; strict denies.
 # custom:
-#   remedy: Check what the skill does with each, give it a key of least privilege, and approve it.
+#   remedy: Check what the skill does with each, give it a key of least privilege, and approve it with skillvisa review.
 #   controls: [AST03, AC-6, PO.5.2]
 #   needs: [declared.env]
 package rules.manifest.sensitive_env

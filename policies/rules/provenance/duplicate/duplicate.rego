@@ -4,7 +4,7 @@
 #   Their content differs, and nothing says which of them a harness loads. Both profiles warn, unless this copy is
 #   approved under its id.
 # custom:
-#   remedy: Remove or rename one of them. If either may load, approve both.
+#   remedy: Remove or rename one of them. If either may load, approve both with skillvisa review.
 #   controls: [AST02, AST04, SR-4]
 #   needs: [shadowing.duplicates]
 package rules.provenance.duplicate

@@ -5,7 +5,7 @@
 #   even a claim, and whether or not the skill has changed. A plugin is revoked with anything that it holds, and so are
 #   a project's settings with a plugin or marketplace that they name. Nothing lifts this rule.
 # custom:
-#   remedy: Remove the skill, and ask whoever revoked it for a replacement.
+#   remedy: Remove it, as skillvisa remove --revoked does, and ask whoever revoked it for a replacement.
 #   controls: [AST01, AST02, SR-11, SI-7, CM-7(5), PW.4.4]
 #   settings: [revoked]
 #   final: true

@@ -4,7 +4,7 @@
 #   A harness's settings file in the project adds a marketplace or enables a plugin whose source is not trusted, or switches
 #   hooks off, and the file is not reviewed. Baseline warns; strict denies. A source outside allowed_sources is always denied.
 # custom:
-#   remedy: Take the entry out, trust its source with skillvisa trust add, or approve the settings file.
+#   remedy: Take the entry out, trust its source with skillvisa trust add, or approve the settings file with skillvisa review.
 #   controls: [AST01, AST02, SR-4, CM-7(5), CM-11, PW.4.1]
 #   needs: [settings]
 package rules.provenance.settings

@@ -4,7 +4,7 @@
 #   A harness would load this skill in place of one with other content, and it is not approved under that id.
 #   Baseline denies it if it is external or hides a bundled or managed skill, and otherwise warns; strict denies.
 # custom:
-#   remedy: Remove or rename one of the two. If the override is meant, approve this copy.
+#   remedy: Remove or rename one of the two. If the override is meant, approve this copy with skillvisa review.
 #   controls: [AST02, SR-4, SR-11, PW.4.1]
 #   needs: [shadowing.shadows]
 package rules.provenance.shadowing

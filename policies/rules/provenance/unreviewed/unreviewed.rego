@@ -5,7 +5,7 @@
 #   published by a trusted source. A lock that came with it proves integrity, not review. Baseline denies external
 #   skills and warns of the user's; strict denies all.
 # custom:
-#   remedy: Read the skill and approve it, or trust its source or its signer.
+#   remedy: Read the skill and approve it with skillvisa review, or trust its source or its signer.
 #   controls: [AST01, AST02, AST09, SR-4, CM-7(5), CM-11, PW.4.1, PO.4.1]
 package rules.provenance.unreviewed
 
@@ -26,10 +26,11 @@ _denied if input.skill.tier == "external"
 
 _denied if lib.strict
 
-_finding := {"msg": $"changed since {pin.by} approved it", "remedy": remedy} if {
+_finding := {"msg": lib.since(pin), "remedy": _approve} if {
 	stale := [pin | some pin in input.skill.pins; pin.source == "approval"]
 	pin := stale[0]
-	remedy := $"See what changed with: skillvisa diff {lib.shell_word(input.skill.path)} and then approve it again."
+} else := {"msg": $"its plugin has {lib.since(pin)}", "remedy": _approve} if {
+	pin := input.skill.plugin.covered_by[0].pins[0]
 } else := {"msg": $"nobody has reviewed this {input.skill.tier} {_what}{_unpublished}", "remedy": $"{_approve}{_or_trust}"}
 
 _what := "plugin" if {
@@ -38,13 +39,11 @@ _what := "plugin" if {
 	input.skill.root.source != ""
 } else := "skill, which is in no known root"
 
-_approve := $"Ask whoever keeps your organisation's policy to review it{lib.contact}" if {
+_approve := lib.ask_organisation if {
 	data.config.locked
 } else := "Read it, then install it again with --approve --reason TEXT" if {
 	input.request.action == "install"
-} else := $"Read its plugin, then run: skillvisa approve {lib.shell_word(input.skill.plugin.path)} --reason TEXT" if {
-	input.skill.plugin.covered_by != []
-} else := $"Read it, then run: skillvisa approve {lib.shell_word(input.skill.path)} --reason TEXT"
+} else := $"Read it and decide with: skillvisa review {lib.shell_word(lib.review_path)}"
 
 default _unpublished := ""
 

@@ -8,7 +8,7 @@ _external := fixture.skill({"tier": "external", "path": "/opt/it's here", "root"
 test_external_is_denied_with_a_command_that_is_safe_to_paste if {
 	some finding in rule.deny with input as _external
 	finding.msg == "nobody has reviewed this external skill from vendor"
-	contains(finding.remedy, `skillvisa approve '/opt/it'\''s here' --reason TEXT`)
+	contains(finding.remedy, `skillvisa review '/opt/it'\''s here'`)
 }
 
 test_first_party_folder_is_pointed_to_roots if {
@@ -59,7 +59,7 @@ test_a_catalogue_needs_its_marketplace_too if {
 test_no_trust_is_suggested_that_would_not_help if {
 	not contains(_finding({"assurance": "claimed"}, {}).remedy, "trust add")
 	not contains(_finding({"published": "no"}, {}).remedy, "trust add")
-	_finding({}, {"locked": true}).remedy == "Ask whoever keeps your organisation's policy to review it."
+	startswith(_finding({}, {"locked": true}).remedy, "Run: skillvisa request ")
 }
 
 test_it_says_why_a_trusted_source_is_not_enough if {
@@ -72,5 +72,17 @@ test_a_plugin_is_what_there_is_to_review if {
 	own.msg == "nobody has reviewed this external plugin"
 
 	some held in rule.deny with input as fixture.in_plugin({}) with data.config as {"profile": "strict"}
-	contains(held.remedy, "skillvisa approve /kit ")
+	contains(held.remedy, "skillvisa review /kit")
+}
+
+test_a_skill_says_that_its_plugin_changed if {
+	kit := object.union(fixture.kit, {"pins": [{"source": "approval", "status": "mismatch", "by": "appsec"}]})
+	some finding in rule.deny with input as fixture.in_plugin({"covered_by": [kit]}) with data.config as {"profile": "strict"}
+	finding.msg == "its plugin has changed since appsec approved it"
+}
+
+test_no_request_is_offered_that_would_be_refused if {
+	linked := object.union(_external, {"skill": {"symlinks": [{"leads": "outside"}]}})
+	some finding in rule.deny with input as linked with data.config as {"locked": true}
+	finding.remedy == "Ask whoever keeps your organisation's policy to review it."
 }

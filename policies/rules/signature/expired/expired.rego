@@ -4,7 +4,7 @@
 #   A configured signer signed these files, but a certificate in the chain is not valid now, so that is no longer
 #   review. Both profiles warn.
 # custom:
-#   remedy: Get a freshly signed copy from the publisher, or read the skill and approve it.
+#   remedy: Get a freshly signed copy from the publisher, or read the skill and approve it with skillvisa review.
 #   controls: [AST02, CM-14, SI-7(15), PW.4.4]
 #   settings: [signers]
 #   needs: [signatures.status=expired]

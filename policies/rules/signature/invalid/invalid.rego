@@ -26,7 +26,7 @@ deny contains {"file": signature.file, "msg": msg, "remedy": _remedy} if {
 }
 
 _remedy := concat(" ", [
-	"Read the skill and approve it, or get it unchanged from its publisher with skillvisa install.",
+	"Read the skill and approve it with skillvisa review, or get it unchanged from its publisher with skillvisa install.",
 	"If it is yours, sign it again with skillvisa sign.",
 ])
 

@@ -4,7 +4,7 @@
 #   A file other than .gitignore and .gitattributes lies under a path that the signature ignores, such as .github.
 #   Anybody can add or change it, so the signature is no review. Both profiles warn.
 # custom:
-#   remedy: Remove those files, or read the skill and approve it.
+#   remedy: Remove those files, or read the skill and approve it with skillvisa review.
 #   controls: [AST01, AST02, CM-14, SI-7, PW.4.4]
 #   needs: [signatures.uncovered]
 #   assesses: [signatures]
