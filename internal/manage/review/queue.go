@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/lock"
 	"github.com/skillvisa/skillvisa/policy"
@@ -158,8 +159,9 @@ func (q *Queue) Read(ctx context.Context, in *Intake, approvals []lock.Approval,
 			if w.Diff, err = in.Compare(ctx, w.Candidate, approvals, store); err != nil {
 				return err
 			}
-			item.Lines += w.Diff.Lines
+			w.Findings, item.Lines = append([]decision.Finding{}, w.Findings...), item.Lines+w.Diff.Lines
 		}
+		jsonutil.Fill(item)
 		q.Lines += item.Lines
 	}
 	slices.SortStableFunc(q.Items, func(a, b *Item) int {
