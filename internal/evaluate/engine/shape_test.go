@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -58,7 +59,7 @@ func TestDocumentWithoutAnyOneKeyIsRefused(t *testing.T) {
 	}
 	testkit.WithoutEachKey(document, func(path string) {
 		bundle, engine, missing := refusals()
-		if _, isAdded := added[path]; isAdded || strings.HasSuffix(path, "signatures.source_ref") || slices.Contains(laterKeys, path) {
+		if _, isAdded := added[path]; isAdded || strings.HasSuffix(path, "signatures.source_ref") || slices.Contains(laterKeys, path) || laterPinKey.MatchString(path) {
 			if bundle || engine || missing != "" {
 				t.Errorf(`a saved document without %s is refused; tag the field added:"true"`, path)
 			}
@@ -72,7 +73,9 @@ func TestDocumentWithoutAnyOneKeyIsRefused(t *testing.T) {
 	})
 }
 
-var laterKeys = strings.Fields("pins.kind plugin.holds.pins.kind plugin.covered_by.pins.kind shadowing.duplicates symlinks.leads symlinks.resolved " +
+var laterPinKey = regexp.MustCompile(`pins\.(kind|differences|from|from_path)$`)
+
+var laterKeys = strings.Fields("shadowing.duplicates symlinks.leads symlinks.resolved " +
 	"plugin.digest plugin.components plugin.entry_digest plugin.holds plugin.loose plugin.covered_by plugin.denials")
 
 // firstKeys are those that every saved document has.

@@ -43,7 +43,9 @@ func add(ctx context.Context, file string, added []lock.Approval) error {
 	return edit(ctx, file, func(approvals []lock.Approval) ([]lock.Approval, error) {
 		// What somebody has read stays on record as read.
 		added = slices.DeleteFunc(slices.Clone(added), func(a lock.Approval) bool {
-			return a.Kind == lock.ApprovalUnseen && slices.ContainsFunc(approvals, func(old lock.Approval) bool { return old.ID == a.ID && old.Digest == a.Digest && old.EntryDigest == a.EntryDigest })
+			return a.Kind == lock.ApprovalUnseen && slices.ContainsFunc(approvals, func(old lock.Approval) bool {
+				return old.ID == a.ID && old.Digest == a.Digest && old.EntryDigest == a.EntryDigest
+			})
 		})
 		return append(without(approvals, added), added...), nil
 	})
