@@ -20,7 +20,8 @@ rules:
       ignore: {files: ["*_test.rego"]}
     with-outside-test-context:
       level: error
-      ignore: {files: ["*_test.rego"]}
+      # These ask a rule about a skill's plugin, or a plugin's skills, so that the rule needs no second copy.
+      ignore: {files: ["*_test.rego", "lib.rego", "plugin.rego", "update.rego", "revoked.rego"]}
   style:
     # Helpers are about the one skill in the input, so they read it themselves.
     external-reference: {level: ignore}

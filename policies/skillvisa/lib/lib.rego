@@ -33,8 +33,8 @@ _reviewed_itself if {
 }
 
 approved_ids contains id if {
-	some id in data.config.approvals[input.skill.digest]
 	not _entry_changed
+	some id in data.config.approvals[input.skill.digest]
 }
 
 approved_ids contains pin.id if {

@@ -27,17 +27,15 @@ only_skills if {
 
 trusted_signers contains name if {
 	some plugin in input.skill.plugin.covered_by
-	names := _own_signers with input.skill as plugin
-	some name in names
+	some name in _signers_of(plugin)
 }
 
 trusted_signers contains name if {
 	only_skills
-	some name in intersection({names |
-		some held in input.skill.plugin.holds
-		names := _own_signers with input.skill as held
-	})
+	some name in intersection({_signers_of(held) | some held in input.skill.plugin.holds})
 }
+
+_signers_of(other) := names if names := _own_signers with input.skill as other
 
 _waives(waiver) if binds(waiver)
 

@@ -5,7 +5,7 @@
 #   parse, or media that it runs. Baseline warns; strict denies, unless only tests are concerned. Both deny a script
 #   that passes a limit of the scanner, so that padding cannot hide code.
 # custom:
-#   remedy: Review these files yourself and approve the skill with skillvisa review, or replace them with source in Python, JavaScript or shell.
+#   remedy: Read these files and approve the skill with skillvisa review, or replace them with Python, JavaScript or shell.
 #   controls: [AST08, SI-7]
 #   needs: [observed.capability=opaque]
 package rules.capability.opaque

@@ -4,7 +4,7 @@
 #   It has inline shell, hooks, a blanket tool grant, a plugin manifest or an MCP server, and is not reviewed.
 #   Baseline warns; strict denies.
 # custom:
-#   remedy: Review what runs or is granted and approve the skill with skillvisa review, or remove it. Narrow a grant, as in Bash(git status).
+#   remedy: Approve what runs or is granted with skillvisa review, or remove it. Narrow a grant, as in Bash(git status).
 #   controls: [AST01, AST03, CM-7(5)]
 #   needs: [observed.capability=on_load]
 package rules.content.runs_on_load

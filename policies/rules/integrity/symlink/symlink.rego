@@ -20,8 +20,9 @@ deny contains $"holds {more} more links or special files" if {
 	more > 0
 }
 
-deny contains {"msg": msg, "file": link.path, "remedy": "Read the skill and approve it with skillvisa review, or delete the environment."} if {
+deny contains {"msg": msg, "file": link.path, "remedy": remedy} if {
 	not lib.reviewed
+	remedy := "Read the skill and approve it with skillvisa review, or delete the environment."
 	link := _leading("interpreter")[0]
 	msg := $"is a virtual environment's link to {link.target}, which is not pinned"
 }

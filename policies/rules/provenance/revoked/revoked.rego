@@ -35,22 +35,6 @@ _matched contains [match, $"{what}, of its plugin {plugin.id},"] if {
 	some [match, what] in (found - _own)
 }
 
-_own contains [digest, digest] if {
-	some digest in {input.skill.digest, input.skill.content_digest}
-	digest in data.config.revoked
-}
-
-_own contains [$"signer:{name}", $"its signer {name}"] if {
-	some signature in input.skill.signatures
-	some name in signature.signers
-	$"signer:{name}" in data.config.revoked
-}
-
-_own contains [$"skill:{pattern}", $"the id {pattern}"] if {
-	some pattern in _patterns("skill:")
-	lib.restricts(pattern)
-}
-
 _matched contains [$"plugin:{pattern}", $"its plugin {plugin.id}"] if {
 	plugin := input.skill.plugin
 	plugin.id != ""
@@ -67,13 +51,6 @@ _matched contains [$"source:{pattern}", $"its source {source}"] if {
 	lib.matches_source(lower(pattern), lower(_unblanked(source, split(pattern, "/"))))
 }
 
-# An element that looked like a secret is blanked in the facts, so it may be the one that the pattern has there.
-_unblanked(source, wanted) := concat("/", [_element(element, wanted, i) | some i, element in split(source, "/")])
-
-_element(element, wanted, i) := wanted[i] if {
-	contains(element, "***")
-} else := element
-
 _matched contains [$"source:{pattern}", $"the source {setting.source}"] if {
 	some pattern in _patterns("source:")
 	some setting in input.skill.settings
@@ -87,6 +64,29 @@ _matched contains [$"plugin:{pattern}", $"the plugin {setting.name}"] if {
 	some name in {setting.name, split(setting.name, "@")[0]}
 	lib.matches(lower(pattern), lower(name))
 }
+
+_own contains [digest, digest] if {
+	some digest in {input.skill.digest, input.skill.content_digest}
+	digest in data.config.revoked
+}
+
+_own contains [$"signer:{name}", $"its signer {name}"] if {
+	some signature in input.skill.signatures
+	some name in signature.signers
+	$"signer:{name}" in data.config.revoked
+}
+
+_own contains [$"skill:{pattern}", $"the id {pattern}"] if {
+	some pattern in _patterns("skill:")
+	lib.restricts(pattern)
+}
+
+# An element that looked like a secret is blanked in the facts, so it may be the one that the pattern has there.
+_unblanked(source, wanted) := concat("/", [_element(element, wanted, i) | some i, element in split(source, "/")])
+
+_element(element, wanted, i) := wanted[i] if {
+	contains(element, "***")
+} else := element
 
 _patterns(kind) := {trim_prefix(match, kind) | some match in data.config.revoked; startswith(match, kind)}
 

@@ -31,9 +31,9 @@ warn contains _finding(setting, "") if {
 }
 
 _untrusted contains setting if {
+	not lib.reviewed
 	some setting in input.skill.settings
 	not _trusted(setting)
-	not lib.reviewed
 }
 
 # A setting names an address and no bytes, so it cannot meet an entry that asks for a signature.

@@ -33,11 +33,13 @@ _finding := {"msg": lib.since(pin), "remedy": _approve} if {
 	pin := input.skill.plugin.covered_by[0].pins[0]
 } else := {"msg": $"nobody has reviewed this {input.skill.tier} {_what}{_unpublished}", "remedy": $"{_approve}{_or_trust}"}
 
+default _what := "skill, which is in no known root"
+
 _what := "plugin" if {
 	lib.is_plugin
 } else := $"skill from {input.skill.root.source}" if {
 	input.skill.root.source != ""
-} else := "skill, which is in no known root"
+}
 
 _approve := lib.ask_organisation if {
 	data.config.locked

@@ -12,6 +12,7 @@ package rules.provenance.updated
 import data.skillvisa.lib
 
 warn contains $"{lib.since(pin)}, with no new access" if {
-	some pin in lib.tolerated_since
+	lib.tolerated_since != set()
 	not lib.vouched_for
+	some pin in lib.tolerated_since
 }

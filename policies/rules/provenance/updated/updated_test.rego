@@ -31,10 +31,10 @@ test_skills_and_commands_may_come_and_go if {
 }
 
 test_access_hooks_and_servers_stop_it if {
+	endswith(lib.since(_differing("added", "hook").skill.pins[0]), ", and has added hook x")
 	every pair in [["declared", "net"], ["observed", "exec"], ["added", "agent"], ["changed", "hook"], ["removed", "mcp_server"]] {
 		not _works(_differing(pair[0], pair[1]), {})
 	}
-	endswith(lib.since(_differing("added", "hook").skill.pins[0]), ", and has added hook x")
 }
 
 test_it_must_be_the_same_thing_from_the_same_source if {

@@ -19,9 +19,9 @@ deny contains $"needs the signer {required.signer}, as it matches {required.skil
 }
 
 deny contains $"loads as {id}, but {required.signer} signed it as {lib.listed(_signed_names)}" if {
+	not lib.is_plugin
 	some required in data.config.required_signers
 	required.signer in lib.trusted_signers
-	not lib.is_plugin
 
 	some id in ({input.skill.id} | {harness.id | some harness in input.skill.harnesses})
 	lib.matches(lower(required.skill), lower(id))
