@@ -24,7 +24,7 @@ type object = map[string]any
 func (l Line) OCSF() map[string]any {
 	e := l.Entry
 	action := e.Input.Request.Action
-	subject, digest := e.subject()
+	subject, digest := e.Subject()
 	event := object{
 		"time":    e.Timestamp.UnixMilli(),
 		"message": action + " " + subject + ": " + e.Result.Verdict(),
@@ -66,7 +66,8 @@ func (l Line) OCSF() map[string]any {
 	return event
 }
 
-func (e *Entry) subject() (name, digest string) {
+// Subject names the skill or command that was judged.
+func (e *Entry) Subject() (name, digest string) {
 	if skill := e.Input.Skill; skill != nil {
 		return skill.ID, skill.Digest
 	} else if command := e.Input.Command; command != nil {

@@ -114,6 +114,9 @@ func (h *History) deny(id, digest, host string, at time.Time, judged *decision.D
 // acts are the events that record a change by a person, and not a decision.
 var acts = []string{"approve", "withdraw", "revoke", "remove", "restore", "trust"}
 
+// IsAct reports whether a logged event is one of them.
+func IsAct(event string) bool { return slices.Contains(acts, event) }
+
 // AddLogged takes one entry of a log.
 func (h *History) AddLogged(entry Logged) {
 	h.logged[entry.Host] = true
@@ -129,7 +132,7 @@ func (h *History) AddLogged(entry Logged) {
 	h.seeLogged(entry)
 	switch n := h.weekOf(entry.Time); {
 	case n < 0 || !h.filter.keepsHost(entry.Host):
-	case slices.Contains(acts, entry.Event):
+	case IsAct(entry.Event):
 		h.acts = append(h.acts, entry.Act)
 	case !entry.Decision.Allow:
 		h.decisions[n].Denied++

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -30,6 +31,8 @@ type MergeOptions struct {
 	Filter     Filter
 	// History, if set, is given every audit up to the end of its period, and later ones are passed over.
 	History *History
+	// Read, if set, gives the content for each name, in the place of a file.
+	Read func(name string) ([]byte, error)
 	// Verify, if set, vouches for a file given the SHA-256 of the very bytes that were read, and names its signer.
 	Verify func(path string, sum []byte) (signer string, err error)
 }
@@ -120,7 +123,7 @@ func (m *merger) load(file string, shared *memo) error {
 		copies[record.Audit] = append(copies[record.Audit], record)
 		return nil
 	}}
-	audits, err := r.readFile(tee)
+	audits, err := m.read(&r, tee)
 	if err != nil {
 		return err
 	}
@@ -135,6 +138,17 @@ func (m *merger) load(file string, shared *memo) error {
 		m.keepLatest(&loaded{file, audit, slices.Clone(copies[audit])})
 	}
 	return nil
+}
+
+func (m *merger) read(r *reader, tee io.Writer) ([]*Audit, error) {
+	if m.Read == nil {
+		return r.readFile(tee)
+	}
+	content, err := m.Read(r.name)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(io.TeeReader(bytes.NewReader(content), tee))
 }
 
 func (m *merger) keepLatest(next *loaded) {

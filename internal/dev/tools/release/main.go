@@ -49,25 +49,36 @@ func release(dir string, platforms []string) error {
 	var checksums []byte
 	for _, platform := range platforms {
 		system, arch, _ := strings.Cut(platform, "/")
-		binary, err := build(system, arch)
-		if err != nil {
-			return fmt.Errorf("building for %s: %w", platform, err)
+		programs := []string{"skillvisa"}
+		if system == "linux" {
+			programs = append(programs, "skillvisa-fleet")
 		}
-		name, pack := fmt.Sprintf("skillvisa_%s_%s.tar.gz", system, arch), packTar
-		if system == "windows" {
-			name, pack, binary.name = fmt.Sprintf("skillvisa_%s_%s.zip", system, arch), packZip, binary.name+".exe"
+		for _, program := range programs {
+			name, packed, err := archiveOf(program, system, arch, manual)
+			if err == nil {
+				err = atomicfile.Write(filepath.Join(dir, name), packed, 0o644)
+			}
+			if err != nil {
+				return err
+			}
+			checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(packed), name)
 		}
-		packed, err := pack(append([]file{binary}, manual...))
-		if err == nil {
-			err = atomicfile.Write(filepath.Join(dir, name), packed, 0o644)
-		}
-		if err != nil {
-			return err
-		}
-		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(packed), name)
 	}
 	fmt.Printf("%s", checksums)
 	return atomicfile.Write(filepath.Join(dir, "SHA256SUMS"), checksums, 0o644)
+}
+
+func archiveOf(program, system, arch string, manual []file) (name string, packed []byte, err error) {
+	binary, err := build(program, system, arch)
+	if err != nil {
+		return "", nil, fmt.Errorf("building %s for %s/%s: %w", program, system, arch, err)
+	}
+	ending, pack := ".tar.gz", packTar
+	if system == "windows" {
+		ending, pack, binary.name = ".zip", packZip, binary.name+".exe"
+	}
+	packed, err = pack(append([]file{binary}, manual...))
+	return program + "_" + system + "_" + arch + ending, packed, err
 }
 
 func readManual() ([]file, error) {
@@ -80,22 +91,22 @@ func readManual() ([]file, error) {
 	return manual, err
 }
 
-func build(system, arch string) (file, error) {
+func build(program, system, arch string) (file, error) {
 	scratch, err := os.MkdirTemp("", "skillvisa-release-")
 	if err != nil {
 		return file{}, err
 	}
 	defer os.RemoveAll(scratch)
-	path := filepath.Join(scratch, "skillvisa")
+	path := filepath.Join(scratch, program)
 	// The builder's own Go settings must not decide whether the version is stamped.
 	stamp := fmt.Sprint("-buildvcs=", exec.Command("git", "rev-parse", "HEAD").Run() == nil)
-	cmd := exec.Command("go", "build", stamp, "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/skillvisa")
+	cmd := exec.Command("go", "build", stamp, "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/"+program)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return file{}, err
 	}
 	content, err := os.ReadFile(path)
-	return file{"skillvisa", 0o755, content}, err
+	return file{program, 0o755, content}, err
 }
 
 func packTar(files []file) ([]byte, error) {

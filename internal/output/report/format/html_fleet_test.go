@@ -41,60 +41,60 @@ func (b *browser) click(selector string) {
 
 func (b *browser) changeAddress(statement string) {
 	b.t.Helper()
-	b.expect(`await new Promise((done) => { addEventListener("hashchange", () => done(true), { once: true }); `+statement+` })`, "true")
+	b.Expect(`await new Promise((done) => { addEventListener("hashchange", () => done(true), { once: true }); `+statement+` })`, "true")
 }
 
 func (b *browser) searchAnew(section, text string) {
 	b.t.Helper()
-	b.expect("(one(`"+section+" input`).value = '')", "")
-	b.search(section, text)
+	b.Expect("(one(`"+section+" input`).value = '')", "")
+	b.Search(section, text)
 }
 
 func answersAFleetsQuestions(b *browser) {
 	const verdicts = `all("#inventory .shown > tr:first-child").map((row) => row.cells[0].textContent + " " + row.cells[1].textContent).sort()`
 	b.open(webFleet(b.t))
-	b.expect(`[one("[data-concern=not-enforcing] li").innerText, document.querySelectorAll("[data-concern=stale] li").length, one("[data-concern=stale] b").innerText]`,
+	b.Expect(`[one("[data-concern=not-enforcing] li").innerText, document.querySelectorAll("[data-concern=stale] li").length, one("[data-concern=stale] b").innerText]`,
 		"web-1: the hook in claude is missing,25,lost-24")
-	b.search("#hosts", "lost-3")
-	b.expect(`all("#hosts .shown small.warn").map((e) => e.innerText)`, "silent, 13 days ago")
+	b.Search("#hosts", "lost-3")
+	b.Expect(`all("#hosts .shown small.warn").map((e) => e.innerText)`, "silent, 13 days ago")
 
 	for _, section := range []string{"#changes", "#conflicts"} {
-		b.search(section, "web-19")
-		b.expect(`all("`+section+` .shown").map((e) => e.innerText.includes("web-19"))`, "true")
+		b.Search(section, "web-19")
+		b.Expect(`all("`+section+` .shown").map((e) => e.innerText.includes("web-19"))`, "true")
 		b.searchAnew(section, reporttest.Digest("v2"))
-		b.expect(`all("`+section+` .shown").length`, "1")
+		b.Expect(`all("`+section+` .shown").length`, "1")
 	}
 
 	b.searchAnew("#hosts", "web-2")
 	b.click(`#hosts [href="#inventory?host=web-2"]`)
-	b.expect(verdicts, "a-pdf-helper Denied,notes Warning,pdf Allowed,tool Allowed")
+	b.Expect(verdicts, "a-pdf-helper Denied,notes Warning,pdf Allowed,tool Allowed")
 	b.changeAddress(`location.hash = "inventory?host=web-2&verdict=deny"`)
-	b.expect(verdicts, "a-pdf-helper Denied")
+	b.Expect(verdicts, "a-pdf-helper Denied")
 	b.changeAddress(`location.hash = "inventory?host=web-20&verdict=deny"`)
-	b.expect(verdicts, "a-pdf-helper Denied,tool Denied")
+	b.Expect(verdicts, "a-pdf-helper Denied,tool Denied")
 
 	// notes has a warning from the same rule, and does not fail the control.
-	b.expect(`one("[data-control=AST09] a").text`, "1 skill")
+	b.Expect(`one("[data-control=AST09] a").text`, "1 skill")
 	b.click("[data-control=AST09] a")
-	b.expect(verdicts+` + " " + one("[name=control]").value`, "tool Denied AST09")
+	b.Expect(verdicts+` + " " + one("[name=control]").value`, "tool Denied AST09")
 	b.changeAddress("history.back()")
-	b.expect(verdicts+` + " " + [...one("#inventory").querySelectorAll("select")].map((e) => e.value)`, "a-pdf-helper Denied,tool Denied web-20,deny,,,")
+	b.Expect(verdicts+` + " " + [...one("#inventory").querySelectorAll("select")].map((e) => e.value)`, "a-pdf-helper Denied,tool Denied web-20,deny,,,")
 
 	b.changeAddress(`location.hash = "inventory"`)
-	b.search("#inventory", "pdf")
-	b.expect(shownSkills, "pdf,pdf,a-pdf-helper")
+	b.Search("#inventory", "pdf")
+	b.Expect(shownSkills, "pdf,pdf,a-pdf-helper")
 	b.searchAnew("#inventory", "web-2 tool")
-	b.expect(verdicts+` + " " + location.hash`, "tool Allowed #inventory?q=web-2+tool")
+	b.Expect(verdicts+` + " " + location.hash`, "tool Allowed #inventory?q=web-2+tool")
 }
 
 func fitsAPhone(b *browser) {
-	b.call("Emulation.setDeviceMetricsOverride", object{"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false})
-	defer b.call("Emulation.clearDeviceMetricsOverride", object{})
+	b.Call("Emulation.setDeviceMetricsOverride", object{"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false})
+	defer b.Call("Emulation.clearDeviceMetricsOverride", object{})
 	b.open(webFleet(b.t))
-	b.focus("#inventory .expand")
-	b.press("Enter")
-	b.expect(`all("body *").filter((e) => e.getBoundingClientRect().right > innerWidth).map((e) => e.tagName)`, "")
-	b.expect(`getComputedStyle(one("#hosts td"), "::before").content`, `"Enforcement"`)
+	b.Focus("#inventory .expand")
+	b.Press("Enter")
+	b.Expect(`all("body *").filter((e) => e.getBoundingClientRect().right > innerWidth).map((e) => e.tagName)`, "")
+	b.Expect(`getComputedStyle(one("#hosts td"), "::before").content`, `"Enforcement"`)
 }
 
 func TestStaleAuditsGiveNoGreenHeadline(t *testing.T) {
