@@ -1,10 +1,14 @@
 package service
 
 import (
+	"crypto/sha256"
+	"errors"
 	"maps"
 	"sync"
 
 	"golang.org/x/time/rate"
+
+	"github.com/skillvisa/skillvisa/internal/fleet/store"
 )
 
 // Rate allows Burst requests at once, and PerSecond from then on.
@@ -14,12 +18,13 @@ type Rate struct {
 }
 
 // Rates hold on each replica for each host, viewer and enrolment token, and for all sign-ins through OIDC together.
+// Unfamiliar holds for all secrets together that the replica has not accepted before.
 // None goes by a network address, which a whole office or a proxy can share.
-type Rates struct{ Host, Viewer, Enrol, SignIn Rate }
+type Rates struct{ Host, Viewer, Enrol, SignIn, Unfamiliar Rate }
 
 // DefaultRates let a host send a full log in one sync.
 func DefaultRates() Rates {
-	return Rates{Host: Rate{2, 300}, Viewer: Rate{20, 500}, Enrol: Rate{100, 1000}, SignIn: Rate{20, 100}}
+	return Rates{Host: Rate{2, 300}, Viewer: Rate{20, 500}, Enrol: Rate{100, 1000}, SignIn: Rate{20, 100}, Unfamiliar: Rate{1000, 5000}}
 }
 
 type limiter struct {
@@ -43,4 +48,46 @@ func (l *limiter) allow(holder string, r Rate) bool {
 		l.holders[holder] = rate.NewLimiter(rate.Limit(r.PerSecond), r.Burst)
 	}
 	return l.holders[holder].Allow()
+}
+
+// maxFamiliar bounds the memory of accepted secrets. Past it, that memory starts afresh.
+const maxFamiliar = 200_000
+
+// familiar holds the hashes of secrets that were accepted. It spares them a rate, and never the lookup.
+type familiar struct {
+	mutex  sync.Mutex
+	hashes map[[sha256.Size]byte]bool
+}
+
+func (f *familiar) has(hash [sha256.Size]byte) bool {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.hashes[hash]
+}
+
+func (f *familiar) note(hash [sha256.Size]byte, lookup error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.hashes == nil || len(f.hashes) > maxFamiliar {
+		f.hashes = map[[sha256.Size]byte]bool{}
+	}
+	if lookup == nil {
+		f.hashes[hash] = true
+	} else if errors.Is(lookup, store.ErrNotFound) || errors.Is(lookup, store.ErrRetired) {
+		delete(f.hashes, hash)
+	}
+}
+
+// lookUp bounds the queries that strangers can cause, without shutting out the hosts and viewers that the replica has seen.
+func lookUp[T any](s *service, secret string, find func(secret string) (T, error)) (found T, err error) {
+	if secret == "" {
+		return found, store.ErrNotFound
+	}
+	hash := sha256.Sum256([]byte(secret))
+	if !s.familiar.has(hash) && !s.limits.allow("unfamiliar secrets", s.Rates.Unfamiliar) {
+		return found, errTooFast
+	}
+	found, err = find(secret)
+	s.familiar.note(hash, err)
+	return found, err
 }

@@ -33,9 +33,10 @@ type Options struct {
 
 type service struct {
 	Options
-	store  *store.Store
-	pages  console.Console
-	limits limiter
+	store    *store.Store
+	pages    console.Console
+	limits   limiter
+	familiar familiar
 	// receiving counts the bytes of uploads as they travel, and working those that are unpacked.
 	receiving, working, exporting *semaphore.Weighted
 	// uploading holds the ids of the hosts that are.
@@ -72,6 +73,10 @@ func New(ctx context.Context, db *store.Store, options Options) (http.Handler, e
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
+		// FormValue would store a multipart body of any size on disk, even that of a GET.
+		if r.Method != http.MethodPost {
+			r.Body = http.NoBody
+		}
 		guarded.ServeHTTP(w, r)
 	}), nil
 }
@@ -159,6 +164,10 @@ func bearer(r *http.Request) string {
 		return strings.TrimSpace(token)
 	}
 	return ""
+}
+
+func (s *service) checkToken(r *http.Request, kind, secret string) (store.Token, error) {
+	return lookUp(s, secret, func(secret string) (store.Token, error) { return s.store.CheckToken(r.Context(), kind, secret) })
 }
 
 // admit turns the outcome of looking up a secret into an answer, and counts the request against its holder's rate.

@@ -191,6 +191,35 @@ func TestRatesHoldForEachHost(t *testing.T) {
 	})
 }
 
+func TestStrangersShareARateThatSparesKnownCallers(t *testing.T) {
+	fleettest.OnEach(t, func(t *testing.T, address string) {
+		rates := DefaultRates()
+		rates.Unfamiliar = Rate{Burst: 3}
+		f := start(t, address, Options{Rates: rates})
+		host, id := f.enroller.Enrol(f, "a")
+		stranger := fleettest.Caller{URL: host.URL, Token: "wrong"}
+		f.expect(200)(host.Do(http.MethodGet, wire.StatePath, nil))
+		f.expect(401)(stranger.Do(http.MethodGet, wire.StatePath, nil))
+		f.expect(429)(stranger.Do(http.MethodGet, wire.StatePath, nil))
+		f.expect(429)(stranger.Do(http.MethodGet, "/api/v1/hosts", nil))
+		f.expect(429)(stranger.Do(http.MethodPost, "/signout", nil))
+		f.expect(200)(host.Do(http.MethodGet, wire.StatePath, nil))
+		f.want("retiring", f.db.Retire(f.Context(), id), nil)
+		f.expect(403)(host.Do(http.MethodGet, wire.StatePath, nil))
+		f.expect(429)(host.Do(http.MethodGet, wire.StatePath, nil))
+	})
+}
+
+func TestTheBodyOfAGetIsNotRead(t *testing.T) {
+	onEach(t, func(f *fleet) {
+		body := "--b\r\nContent-Disposition: form-data; name=\"next\"\r\n\r\n/from-the-body\r\n--b--\r\n"
+		get := fleettest.Must(http.NewRequest(http.MethodGet, f.viewer.URL+"/signin", strings.NewReader(body)))
+		get.Header.Set("Content-Type", "multipart/form-data; boundary=b")
+		f.expect(200, "!from-the-body")(landing(newBrowser().Do(get)))
+		f.expect(200, "from-the-query")(f.get("/signin?next=/from-the-query"))
+	})
+}
+
 func TestAHostsTextStaysText(t *testing.T) {
 	onEach(t, func(f *fleet) {
 		text := "<script>'%_\x00\u202e" + strings.Repeat("é", 5000)

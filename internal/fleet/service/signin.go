@@ -24,7 +24,7 @@ func (s *service) viewer(r *http.Request) (store.Token, error) {
 	if cookie, err := r.Cookie(sessionCookie); err == nil && secret == "" {
 		kind, secret = store.Session, cookie.Value
 	}
-	token, err := s.store.CheckToken(r.Context(), kind, secret)
+	token, err := s.checkToken(r, kind, secret)
 	return token, s.admit(err, token.ID, s.Rates.Viewer)
 }
 
@@ -78,7 +78,7 @@ func (s *service) addConsole(ctx context.Context, mux *http.ServeMux) error {
 func (s *service) signIn(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, wire.MaxMessageBytes)
 	next := r.PostFormValue("next")
-	token, err := s.store.CheckToken(r.Context(), store.Viewer, strings.TrimSpace(r.PostFormValue("token")))
+	token, err := s.checkToken(r, store.Viewer, strings.TrimSpace(r.PostFormValue("token")))
 	if err = s.admit(err, token.ID, s.Rates.Viewer); errors.Is(err, errUnknown) {
 		return s.pages.SignIn(w, http.StatusForbidden, next, "That is no viewer token, or it has expired or was withdrawn.")
 	} else if err != nil {
@@ -103,7 +103,12 @@ func (s *service) startSession(w http.ResponseWriter, r *http.Request, session s
 }
 
 func (s *service) signOut(w http.ResponseWriter, r *http.Request) error {
-	if token, _ := s.viewer(r); token.Kind == store.Session && token.ID != "" {
+	token, err := s.viewer(r)
+	if token.ID == "" && !errors.Is(err, errUnknown) {
+		// The session may still hold, so the viewer must not be told that it has ended.
+		return err
+	}
+	if token.Kind == store.Session && token.ID != "" {
 		if err := s.store.Withdraw(r.Context(), token.ID); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ import (
 )
 
 func (s *service) enrol(w http.ResponseWriter, r *http.Request) error {
-	token, err := s.store.CheckToken(r.Context(), store.Enrol, bearer(r))
+	token, err := s.checkToken(r, store.Enrol, bearer(r))
 	if err := s.admit(err, token.ID, s.Rates.Enrol); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func readBody(r *http.Request, limit int64) ([]byte, error) {
 // asHost takes the host from its credential alone: nothing in a request can name another.
 func (s *service) asHost(handle func(*http.Request, *wire.State) error) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		state, err := s.store.CheckHost(r.Context(), bearer(r))
+		state, err := lookUp(s, bearer(r), func(secret string) (wire.State, error) { return s.store.CheckHost(r.Context(), secret) })
 		if err := s.admit(err, state.ID, s.Rates.Host); err != nil {
 			return err
 		}
