@@ -162,9 +162,17 @@ func (r *Request) check() error {
 		}
 	}
 	slices.Sort(paths)
+	// Deep paths would let a small request fill the reviewer's disk with folders.
+	folders := map[string]bool{".": true}
 	for i, name := range paths {
 		if !isPlainPath(name) || i > 0 && name == paths[i-1] {
 			return fmt.Errorf("the path %.200q is repeated, or is not a plain one inside it", name)
+		}
+		for folder := path.Dir(name); !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+		if len(folders) > maxFiles {
+			return errors.New("it is past the limit of 20,000 folders for a request")
 		}
 	}
 	if digest := r.Listing().Digest(); digest != r.Digest {

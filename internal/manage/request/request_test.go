@@ -40,6 +40,11 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		return func(r *Request) { r.Files = append(r.Files, File{Path: path}) }
 	}
 	links := func(links ...Link) func(*Request) { return func(r *Request) { r.Links = links } }
+	deep := func(r *Request) {
+		for i := range 400 {
+			file(fmt.Sprint(i, strings.Repeat("/a", 60)))(r)
+		}
+	}
 	for name, c := range map[string]struct {
 		change func(*Request)
 		want   string
@@ -47,6 +52,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		"above":         {file("../x"), "not a plain one"},
 		"absolute":      {file("/x"), "not a plain one"},
 		"git":           {file("a/.GIT/config"), "not a plain one"},
+		"deep":          {deep, "20,000 folders"},
 		"twice":         {file("SKILL.md"), "repeated"},
 		"below a file":  {file("SKILL.md/x"), "cannot be unpacked"},
 		"unpinned":      {file("__pycache__/a.pyc"), "do not make a skill"},

@@ -159,3 +159,14 @@ func TestLoneCarriageReturnIsShown(t *testing.T) {
 		}
 	}
 }
+
+func TestDiffNamesAnApprovalUnderAnotherID(t *testing.T) {
+	approval := newApproval(skillOf(t, files{"SKILL.md": "one\n"}), "lint", note)
+	after := skillOf(t, files{"SKILL.md": "two\n"}, approval)
+	for id, named := range map[string]bool{"lint": false, "deploy": true} {
+		after.ID = id
+		if text := textOf(t, after, approval, ""); strings.Contains(text, "under another id, lint.") != named {
+			t.Errorf("%s: got %s", id, text)
+		}
+	}
+}

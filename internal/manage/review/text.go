@@ -31,6 +31,10 @@ func (d *Diff) summary() string {
 	} else {
 		line("%s has changed since %s.", d.ID, since)
 	}
+	if approved && d.Since.ID != d.ID {
+		// History follows an origin, which a request only claims.
+		line("That approval was given under another id, %s.", d.Since.ID)
+	}
 	line("It is now %s, in %s", d.Digest, d.Path)
 
 	section := func(title string, rows []string) {
