@@ -41,12 +41,16 @@ func (a *app) removeRevoked(ctx context.Context, q quarantine.Quarantine) error 
 	if err != nil {
 		return err
 	}
+	results, err := quarantine.Confirm(ctx, a.options, audited)
+	if err != nil {
+		return err
+	}
 	machine, err := a.machine()
 	if err != nil {
 		return err
 	}
 	report := &quarantineReport{}
-	records, left := quarantine.Plan(machine, audited.Results, time.Now())
+	records, left := quarantine.Plan(machine, results, time.Now())
 	for _, record := range records {
 		failure := q.Put(record)
 		if failure == nil {
