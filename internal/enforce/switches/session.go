@@ -63,17 +63,20 @@ func (s Session) Guard(ctx context.Context) (refusal string, err error) {
 	if err != nil || gate == nil && len(tainted) == 0 {
 		return "", err
 	}
-	// Only a plugin that now passes frees the session. One that was removed has still left its text.
-	tainted = slices.DeleteFunc(tainted, func(id string) bool {
-		copies := slices.DeleteFunc(slices.Clone(verdicts), func(v verdict) bool { return v.Kind != switchspec.Plugin || v.ID != id })
-		return len(copies) > 0 && !slices.ContainsFunc(copies, verdict.denied)
-	})
 	preview := s.Target
 	preview.DryRun = true
 	changes, err := preview.apply(ctx, verdicts)
 	if err != nil {
 		return "", err
 	}
+	// Copilot runs the hooks of a session's start and first prompt at once. The other one notes a plugin before it switches it off.
+	meanwhile, _ := s.readNote("session", s.ID)
+	tainted = append(tainted, meanwhile...)
+	// Only a plugin that now passes frees the session. One that was removed has still left its text.
+	tainted = slices.DeleteFunc(tainted, func(id string) bool {
+		copies := slices.DeleteFunc(slices.Clone(verdicts), func(v verdict) bool { return v.Kind != switchspec.Plugin || v.ID != id })
+		return len(copies) > 0 && !slices.ContainsFunc(copies, verdict.denied)
+	})
 	for _, change := range changes {
 		if change.Kind == switchspec.Plugin && change.wasOn {
 			tainted = append(tainted, change.ID)
