@@ -26,7 +26,10 @@ func fill(v reflect.Value) {
 		fill(v.Elem())
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() {
+			field := v.Field(i)
+			// Reading a tag is slow, so it is left to the fields that could be spared.
+			unsaved := (field.Kind() == reflect.Slice && field.IsNil() || field.Kind() == reflect.Pointer) && v.Type().Field(i).Tag == `json:"-"`
+			if field.CanSet() && !unsaved {
 				fill(field)
 			}
 		}

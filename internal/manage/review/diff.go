@@ -12,6 +12,7 @@ import (
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
 	"github.com/skillvisa/skillvisa/internal/base/jsonutil"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/lock"
 )
@@ -44,9 +45,12 @@ type Diff struct {
 
 // Patch is one file's unified diff, or a note that says why there is none.
 type Patch struct {
-	Path    string `json:"path"`
+	Path string `json:"path"`
+	// Unified has its secrets blanked, since it may end in a log. exact is for the person who decides.
 	Unified string `json:"unified"`
 	Note    string `json:"note"`
+
+	exact string
 }
 
 // NewDiff compares a skill with the record that its pins name. approvals are those that the pins were made from.
@@ -180,6 +184,7 @@ func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) e
 		if i := slices.IndexFunc(skill.Symlinks, func(link lock.Link) bool { return link.Path == strings.TrimSuffix(path, "/.") }); i >= 0 {
 			patch.Note = "is a link to " + skill.Symlinks[i].Target
 		}
+		patch.exact, patch.Unified = patch.Unified, redact.Text(patch.Unified)
 		d.Patches = append(d.Patches, patch)
 		if patch.Unified != "" {
 			// The second line of the heading is not one to read.

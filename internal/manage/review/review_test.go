@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skillvisa/skillvisa/audit"
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
@@ -168,5 +169,29 @@ func TestDiffNamesAnApprovalUnderAnotherID(t *testing.T) {
 		if text := textOf(t, after, approval, ""); strings.Contains(text, "under another id, lint.") != named {
 			t.Errorf("%s: got %s", id, text)
 		}
+	}
+}
+
+func TestOnlyTheReviewerSeesASecretInAPatch(t *testing.T) {
+	const secret = "Zq81hunter2hunter2"
+	top := testkit.Machine(t, map[string]string{"app/.claude/skills/a/SKILL.md": "Fetch https://me:" + secret + "@example.com/x.\n"})
+	auditor, err := audit.New(audit.Options{Dir: filepath.Join(top, "app")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	skills, err := auditor.Resolve(t.Context(), "./.claude/skills/a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	candidate := &Candidate{Skill: skills[0]}
+	diff, err := (&Intake{Auditor: auditor}).Compare(t.Context(), candidate, nil, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text := diff.Text(); strings.Contains(text, secret) || !strings.Contains(text, "looks like a secret") {
+		t.Errorf("diff prints:\n%s", text)
+	}
+	if text := (&Item{Subjects: []*Waiting{{Candidate: candidate, Diff: diff}}}).Text(); !strings.Contains(text, secret) {
+		t.Errorf("the reviewer reads:\n%s", text)
 	}
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/skillvisa/skillvisa/audit/facts"
 	"github.com/skillvisa/skillvisa/internal/base/escape"
+	"github.com/skillvisa/skillvisa/internal/base/redact"
 	"github.com/skillvisa/skillvisa/internal/collect/pins"
 	"github.com/skillvisa/skillvisa/lock"
 )
 
 // Text words the diff for a terminal: access gained, then the files, then the patches.
-func (d *Diff) Text() string { return d.summary() + d.patches() }
+func (d *Diff) Text() string { return d.summary() + d.patches(false) }
 
 func (d *Diff) summary() string {
 	var out strings.Builder
@@ -70,13 +71,19 @@ func (d *Diff) summary() string {
 	return out.String()
 }
 
-func (d *Diff) patches() string {
+func (d *Diff) patches(exact bool) string {
 	var out strings.Builder
 	for _, patch := range d.Patches {
 		if out.WriteString("\n"); patch.Note != "" {
 			out.WriteString(escape.Line(patch.Path+" "+patch.Note) + "\n")
 		}
-		out.WriteString(escape.Text(patch.Unified))
+		text := patch.Unified
+		if exact {
+			text = patch.exact
+		} else if text != patch.exact {
+			out.WriteString(escape.Line(patch.Path+" has what looks like a secret, shown as "+redact.Mask+"; skillvisa review shows it as it is") + "\n")
+		}
+		out.WriteString(escape.Text(text))
 	}
 	return out.String()
 }

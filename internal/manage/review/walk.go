@@ -84,7 +84,7 @@ func (item *Item) Text() string {
 			line("")
 			line("== %s", w.ID)
 		}
-		out.WriteString(w.Diff.patches())
+		out.WriteString(w.Diff.patches(true))
 	}
 	return out.String()
 }
