@@ -184,11 +184,10 @@ func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) e
 		if i := slices.IndexFunc(skill.Symlinks, func(link lock.Link) bool { return link.Path == strings.TrimSuffix(path, "/.") }); i >= 0 {
 			patch.Note = "is a link to " + skill.Symlinks[i].Target
 		}
-		patch.exact, patch.Unified = patch.Unified, redact.Text(patch.Unified)
 		d.Patches = append(d.Patches, patch)
-		if patch.Unified != "" {
+		if patch.exact != "" {
 			// The second line of the heading is not one to read.
-			d.Lines += strings.Count(patch.Unified, "\n+") + strings.Count(patch.Unified, "\n-") - 1
+			d.Lines += strings.Count(patch.exact, "\n+") + strings.Count(patch.exact, "\n-") - 1
 		}
 	}
 	return nil
@@ -208,7 +207,7 @@ func newPatch(path string, before, after side) Patch {
 		patch.Note = "is binary, a link or over 8 MiB; review it by other means"
 	case !before.known:
 		if patch.Note = "has no approved text on this machine"; after.text != "" {
-			patch.Note, patch.Unified = patch.Note+"; review it whole", udiff.Unified("/dev/null", after.label, "", after.text)
+			patch.Note, patch.exact = patch.Note+"; skillvisa review shows it whole", udiff.Unified("/dev/null", after.label, "", after.text)
 		}
 	case before.text == "" && after.text == "":
 		patch.Note = "is empty"
@@ -217,7 +216,8 @@ func newPatch(path string, before, after side) Patch {
 	case lines(before) == lines(after):
 		patch.Note = "differs only in line ends"
 	default:
-		patch.Unified = udiff.Unified(before.label, after.label, before.text, after.text)
+		patch.exact = udiff.Unified(before.label, after.label, before.text, after.text)
+		patch.Unified = redact.Text(patch.exact)
 	}
 	return patch
 }

@@ -80,7 +80,7 @@ func (d *Diff) patches(exact bool) string {
 		text := patch.Unified
 		if exact {
 			text = patch.exact
-		} else if text != patch.exact {
+		} else if text != "" && text != patch.exact {
 			out.WriteString(escape.Line(patch.Path+" has what looks like a secret, shown as "+redact.Mask+"; skillvisa review shows it as it is") + "\n")
 		}
 		out.WriteString(escape.Text(text))
