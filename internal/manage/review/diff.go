@@ -113,7 +113,7 @@ func (d *Diff) compare(approval *lock.Approval, store Store, skill *facts.Skill)
 		}
 	}
 	if !pins.Describes(approval.Files, approval.Digest) {
-		approval = &lock.Approval{}
+		approval = &lock.Approval{Digest: approval.Digest}
 	}
 	if d.Since.Changes = lock.Compare(approval.Files, listingOf(skill).Hashes()); d.unseen {
 		return nil
@@ -171,7 +171,8 @@ func (d *Diff) patch(approval *lock.Approval, store Store, skill *facts.Skill) e
 		return fmt.Errorf("%s changed while it was being compared; try again", d.Path)
 	}
 	for _, path := range paths {
-		before, after := side{label: "/dev/null", known: true}, side{label: "/dev/null", known: true}
+		// An approval that names no files does not tell which ones are new.
+		before, after := side{label: "/dev/null", known: len(approval.Files) > 0 || approval.Digest == ""}, side{label: "/dev/null", known: true}
 		if hash, ok := approval.Files[path]; ok {
 			before.label = "a/" + path
 			before.text, before.known = store.text(approval.Digest, hash)

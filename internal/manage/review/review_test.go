@@ -105,7 +105,7 @@ logo is binary, a link or over 8 MiB; review it by other means
 		t.Errorf("an altered store was believed:\n%s", got)
 	}
 	must(t, store.Forget(approval.Digest))
-	if got := textOf(t, after, approval, store); !strings.HasPrefix(got, summary+"The approved text is not kept") || !strings.Contains(got, "+one\n") {
+	if got := textOf(t, after, approval, store); !strings.HasPrefix(got, summary+"The approved text is not kept") || strings.Contains(got, "+one\n") {
 		t.Errorf("got\n%s", got)
 	}
 }
