@@ -77,6 +77,8 @@ func hookEventCommand(a *app, harness string) *cobra.Command {
 					return name
 				},
 			}
+			// One pattern can name thousands of skills, and judging them makes little but garbage.
+			collectGarbageAt(400)
 			// Doctor's probe must change no settings.
 			if !probe && startErr == nil {
 				h.Open = func(step policy.Step) (*policy.Gate, error) {

@@ -69,6 +69,7 @@ _or_trust := $" (or, if you trust its publisher: skillvisa trust add {_suggested
 
 # What to trust so that this skill would count as reviewed.
 _suggested := concat(" ", [lib.shell_word(source) | some source in _needed(usable[0]); not _is_trusted(source)]) if {
+	input.skill.origin.source != ""
 	usable := [origin |
 		some origin in lib.origins
 		origin.assurance == "recorded"

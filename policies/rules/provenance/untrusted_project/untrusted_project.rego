@@ -12,12 +12,17 @@ package rules.provenance.untrusted_project
 
 import data.skillvisa.lib
 
-deny contains _finding if input.request.action != "audit"
+deny contains _finding if {
+	input.skill.tier == "project"
+	input.request.action != "audit"
+}
 
-warn contains _finding if input.request.action == "audit"
+warn contains _finding if {
+	input.skill.tier == "project"
+	input.request.action == "audit"
+}
 
 _finding := {"msg": $"the project {_project} is not trusted, so its unreviewed skills do not load", "remedy": _remedy} if {
-	input.skill.tier == "project"
 	not lib.in_trusted_project
 	not lib.reviewed
 }
