@@ -15,7 +15,7 @@ var copilot = Harness{
 	Flags:    []string{"--allow-all-tools"},
 	Ready:    "(?i)commands|help",
 	Install:  [][]string{{"copilot", "plugin", "marketplace", "add", "{project}/../shop"}, {"copilot", "plugin", "install", "{x}@shop"}},
-	Rows:     slices.Concat(copilotRows, copilotSwitchRows),
+	Rows:     slices.Concat(copilotRows, copilotSandboxRows, copilotSwitchRows),
 }
 
 // CopilotSkill calls the skill tool.

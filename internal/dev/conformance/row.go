@@ -37,6 +37,9 @@ type Row struct {
 	Gate Gate
 	Note string // for the manual: the event, or a limit
 
+	Needs      []string // programs without which the row is skipped
+	OutsideTmp bool     // moves the row's folders and skillvisa out of /tmp, which a harness's sandbox may hide
+
 	// The machine is set up in this order, and then the gate.
 	Skills       []Skill
 	Files        map[string]string // a .json file is merged into one that exists
@@ -57,6 +60,8 @@ type Row struct {
 	Apart   bool
 	Typed   bool  // types Prompt into the interactive program, which is slower
 	Answers []Key // what the user does after typing it
+	// Remedy, with Apart, holds files that are written after the denied case and before the control.
+	Remedy map[string]string
 
 	// Each of Sees and Marks must arrive in the control, and none in the denied case.
 	// If both are empty, Sees is the Body of each of Skills.
@@ -65,7 +70,7 @@ type Row struct {
 	Always []string // texts that must reach the model in some run, such as what a script printed
 	Never  []string // texts that must reach it in none
 	Shown  []string // texts that the harness must show the user in some run
-	// Unlogged is for a hook that refuses without a decision. Other hook rows need a denial in the decision log.
+	// Unlogged is for a hook that refuses without logging a decision. Other hook rows need a denial in the decision log.
 	Unlogged bool
 }
 

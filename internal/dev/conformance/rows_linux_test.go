@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -36,6 +37,7 @@ func TestRows(t *testing.T) {
 			requirePinned(t, h, installed)
 			for _, row := range h.Rows {
 				t.Run(row.Name, func(t *testing.T) {
+					requirePrograms(t, row.Needs, installed)
 					t.Parallel()
 					isolate(t, "ROW="+h.Name+"/"+row.Name, "INSTALLED="+installed, "BINARY="+binary)
 				})
@@ -51,6 +53,18 @@ func requirePinned(t *testing.T, h *Harness, installed string) {
 	must(t, json.Unmarshal(data, &found))
 	if found.Version != h.Version() {
 		t.Fatalf("%s has %s %s, but packages.txt pins %s", installed, h.Package, found.Version, h.Version())
+	}
+}
+
+func requirePrograms(t *testing.T, names []string, installed string) {
+	dirs := []string{filepath.Join(installed, "env/bin"), "/usr/bin", "/usr/sbin"}
+	for _, name := range names {
+		if !slices.ContainsFunc(dirs, func(dir string) bool {
+			_, err := exec.LookPath(filepath.Join(dir, name))
+			return err == nil
+		}) {
+			t.Skipf("the row needs %s, which is in none of %q; .ci/run installs it where it can", name, dirs)
+		}
 	}
 }
 
@@ -94,7 +108,11 @@ func TestInside(t *testing.T) {
 	for _, h := range Harnesses {
 		for _, row := range h.Rows {
 			if h.Name == harness && row.Name == name {
-				newWorld(t, h, top, os.Getenv("INSTALLED"), os.Getenv("BINARY")).try(row)
+				binary := os.Getenv("BINARY")
+				if row.OutsideTmp {
+					top, binary = bind(t, top, "/mnt"), bind(t, filepath.Dir(binary), "/usr/local/bin")+"/skillvisa"
+				}
+				newWorld(t, h, top, os.Getenv("INSTALLED"), binary).try(row)
 				return
 			}
 		}
@@ -148,6 +166,12 @@ func privateTmp(t *testing.T, keep ...string) {
 		must(t, os.MkdirAll(dir, 0o755))
 		must(t, unix.Mount(fmt.Sprint("/proc/self/fd/", handle.Fd()), dir, "", unix.MS_BIND|unix.MS_REC, ""))
 	}
+}
+
+// bind shows a folder at another path, which it returns.
+func bind(t *testing.T, dir, at string) string {
+	must(t, unix.Mount(dir, at, "", unix.MS_BIND, ""))
+	return at
 }
 
 func must(t *testing.T, err error) {

@@ -124,6 +124,7 @@ func (w *World) try(row Row) {
 	for _, xs := range runs {
 		toModel, toUser := w.session(row, xs...)
 		sent, shown = sent+toModel, shown+toUser
+		w.Write(row.Remedy)
 	}
 
 	sees := row.Sees

@@ -48,7 +48,7 @@ func newWorld(t *testing.T, h *Harness, top, installed, binary string) *World {
 	}
 	w.Env = w.expandAll(good, append([]string{
 		"HOME={home}", "TMPDIR=" + w.Path("../tmp"), "LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/bash", "DO_NOT_TRACK=1",
-		"PATH=" + filepath.Dir(binary) + ":{installed}/npm/node_modules/.bin:{installed}/env/bin:/usr/bin:/bin",
+		"PATH=" + filepath.Dir(binary) + ":{installed}/npm/node_modules/.bin:{installed}/env/bin:/usr/bin:/bin:/usr/sbin",
 		"NODE_COMPILE_CACHE={installed}/node-cache",
 	}, h.Env...))
 	// A managed hook finds the user's layer through the account.
