@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+const decisionLog = "~/.local/state/skillvisa/decisions.jsonl"
+
 // prepare sets up the row's files, policy and gate.
 func (w *World) prepare(row Row) {
 	name := w.harness.Name
@@ -116,6 +118,8 @@ func (w *World) session(row Row, xs ...string) (sent, shown string) {
 // try runs both cases of a row, and judges what arrived.
 func (w *World) try(row Row) {
 	w.prepare(row)
+	// Installing the hook logs denials too, which must not pass for the hook's own.
+	w.must(os.RemoveAll(w.Path(decisionLog)))
 	runs := [][]string{{bad, good}}
 	if row.Apart || len(cases(slices.Concat(row.Flags, row.Env, []string{row.Prompt})...)) > 1 {
 		runs = [][]string{{bad}, {good}}
@@ -174,6 +178,6 @@ func (w *World) try(row Row) {
 }
 
 func (w *World) loggedDenial() bool {
-	log, err := os.ReadFile(w.Path("~/.local/state/skillvisa/decisions.jsonl"))
+	log, err := os.ReadFile(w.Path(decisionLog))
 	return err == nil && strings.Contains(string(log), `"allow":false`)
 }
