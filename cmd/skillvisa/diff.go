@@ -62,10 +62,10 @@ func (a *app) diff(ctx context.Context, name string, bases []string) (*review.Di
 	}
 	store := review.UserStore(a.where.Home)
 	intake, err := newIntake(ctx, auditor, bases)
-	defer intake.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer intake.Close()
 	if review.KindOfFile(name) == review.RequestFile {
 		requested, err := intake.AddRequestFile(ctx, name)
 		if err != nil {

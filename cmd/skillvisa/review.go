@@ -73,10 +73,10 @@ func (a *app) review(ctx context.Context, names []string, f queueFlags) error {
 		return err
 	}
 	intake, err := newIntake(ctx, gate.Auditor(), f.bases)
-	defer intake.Close()
 	if err != nil {
 		return err
 	}
+	defer intake.Close()
 	// One subject that cannot be used does not hold up the others.
 	unusable := a.takeIn(ctx, c, intake, names, f.tokenFile)
 	if unusable != nil && len(intake.Candidates) == 0 {

@@ -27,13 +27,15 @@ func addBaseFlag(cmd *cobra.Command, bases *[]string) {
 	cmd.Flags().StringArrayVar(bases, "base", nil, "take the approved text from `SOURCE`: a folder, a request, or a git URL with #REF (repeats)")
 }
 
-// newIntake returns one to close, even with an error.
 func newIntake(ctx context.Context, auditor *audit.Auditor, bases []string) (intake *review.Intake, err error) {
 	intake = &review.Intake{Auditor: auditor}
 	for _, base := range bases {
 		err = errors.Join(err, intake.AddBase(ctx, base))
 	}
-	return intake, err
+	if err != nil {
+		return nil, errors.Join(err, intake.Close())
+	}
+	return intake, nil
 }
 
 // takeIn adds what the names stand for, or without any, all that is in the roots. It goes on past a failure.

@@ -69,11 +69,8 @@ func (g *Guide) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if g.Barred != nil && (len(g.Trust) > 0 && !slices.Contains(g.Trust, None) || g.Baseline != nil && *g.Baseline) {
-		return g.Barred
-	} else if g.Barred != nil {
-		g.Say("Trust and approvals are not yours to give here: %v", g.Barred)
-		return nil
+	if g.Barred != nil {
+		return g.refuse()
 	}
 	if entries := g.choose(g.Trust, g.offers(queue), "--trust", "Trust %s, now and in all its later versions?"); len(entries) > 0 {
 		if err := g.AddTrust(entries); err != nil {
@@ -94,6 +91,15 @@ func (g *Guide) settle(ctx context.Context) error {
 	default:
 		g.Say("Read them with skillvisa review, or accept them unread with skillvisa init --baseline.")
 	}
+	return nil
+}
+
+// refuse is an error only if the user asked for what they may not give.
+func (g *Guide) refuse() error {
+	if len(g.Trust) > 0 && !slices.Contains(g.Trust, None) || g.Baseline != nil && *g.Baseline {
+		return g.Barred
+	}
+	g.Say("Trust and approvals are not yours to give here: %v", g.Barred)
 	return nil
 }
 
