@@ -31,7 +31,7 @@ func newMachine(dir, binary string, count int) (*machine, error) {
 	signer := newPublisher()
 	err := errors.Join(
 		os.RemoveAll(dir),
-		writeFile(m.path("home/.config/skillvisa/config.yaml"), []byte("signers: [{name: publisher, certificate: root.pem}]\n")),
+		writeFile(m.path("home/.config/skillvisa/config.yaml"), []byte("signers: [{name: publisher, certificate: root.pem}]\ntrusted_sources: [../../../project]\n")),
 		writeFile(m.path("home/.config/skillvisa/root.pem"), signer.root.PEM()),
 	)
 	if err == nil {
