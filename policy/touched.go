@@ -158,15 +158,10 @@ func (w *workspace) protected(writes, removes []string) []string {
 			target = workdir.Real(path)
 		}
 		for _, place := range places {
-			if workdir.Within(path, place) || workdir.Within(target, place) || i >= len(writes) && workdir.Within(place, path) && exists(place) {
+			if workdir.Within(path, place) || workdir.Within(target, place) || i >= len(writes) && workdir.Within(place, path) && workdir.Exists(place) {
 				return []string{path}
 			}
 		}
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 
@@ -47,7 +46,7 @@ func newWorkspace(options Options, required []string) (*workspace, error) {
 	options.Dir = where.Dir
 	// A project's settings can point this process at another user's layer than the harness started with.
 	if started := options.running.Environ; options.UserLayer == "" && started != nil {
-		if layer := config.UserFolder(where.Under(started)); layer != config.UserFolder(where) && isFolder(layer) {
+		if layer := config.UserFolder(where.Under(started)); layer != config.UserFolder(where) && workdir.IsFolder(layer) {
 			options.Configs = append(slices.Clip(options.Configs), layer)
 		}
 	}
@@ -71,17 +70,12 @@ func newWorkspace(options Options, required []string) (*workspace, error) {
 
 func checkVisible(layers []string) error {
 	for _, layer := range layers {
-		if !isFolder(layer) {
+		if !workdir.IsFolder(layer) {
 			return fmt.Errorf("the hook cannot see its layer %s. If a sandbox hides it, make it readable there (for Copilot CLI, list it under %s). "+
 				"If it was removed, run skillvisa hook install again", layer, harness.CopilotExposure)
 		}
 	}
 	return nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // workspace is the view of a gate that is open already.

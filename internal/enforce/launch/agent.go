@@ -61,7 +61,7 @@ func (p *Prepared) startCommand(spec *sandbox.Spec) (err error) {
 	assignments, start, _ := script.commandStart()
 	holdsDir := func(folder string) bool { return workdir.Within(script.Dir, folder) }
 	switch spec.Dir = ""; {
-	case holdsDir(p.copy.from) && exists(p.copy.of(script.Dir)):
+	case holdsDir(p.copy.from) && workdir.Exists(p.copy.of(script.Dir)):
 		spec.Dir, p.copy.startsInside = p.copy.of(script.Dir), true
 	case slices.ContainsFunc(slices.Concat([]string{p.project}, p.readable, p.writable), holdsDir):
 		spec.Dir = script.Dir
@@ -114,7 +114,7 @@ func (p *Prepared) relocate(word string) string {
 	switch {
 	case !strings.Contains(word, "/"), p.copy.startsInside && filepath.IsLocal(word):
 		return word
-	case inside && exists(p.copy.of(path)):
+	case inside && workdir.Exists(p.copy.of(path)):
 		return p.copy.of(path)
 	case p.copy.startsInside && strings.HasPrefix(word, "../"):
 		return path

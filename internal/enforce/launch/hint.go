@@ -80,7 +80,7 @@ func (p *Prepared) lackedPaths(output string) (wanted facts.Access) {
 	paths := p.script.namedPaths()
 	// A script that finds its folder in the home folder missing may well report success, with an empty result.
 	for _, seen := range p.script.Skill.Observed {
-		if path := p.script.Place.Abs(seen.Value); seen.Capability == "read" && seen.File == p.file && strings.HasPrefix(seen.Value, "~/") && exists(path) {
+		if path := p.script.Place.Abs(seen.Value); seen.Capability == "read" && seen.File == p.file && strings.HasPrefix(seen.Value, "~/") && workdir.Exists(path) {
 			paths = append(paths, workdir.Real(path))
 		}
 	}
@@ -94,11 +94,11 @@ func (p *Prepared) lackedPaths(output string) (wanted facts.Access) {
 		folder := filepath.Dir(path)
 		switch {
 		case len(wanted.Read)+len(wanted.Write) == maxNamed, p.reaches(path), workdir.Within(path, p.script.Place.Dir):
-		case exists(path):
+		case workdir.Exists(path):
 			if !holdsHome(p.script.Place, path) && !isSystemPath(path) {
 				wanted.Read = append(wanted.Read, path)
 			}
-		case exists(folder) && !holdsHome(p.script.Place, folder) && !isSystemPath(path) && folder != sharedTemp:
+		case workdir.Exists(folder) && !holdsHome(p.script.Place, folder) && !isSystemPath(path) && folder != sharedTemp:
 			wanted.Write = append(wanted.Write, folder)
 		}
 	}

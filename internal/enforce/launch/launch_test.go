@@ -313,7 +313,7 @@ func TestOutputToANamedPathInTmpIsKept(t *testing.T) {
 	if result := b.run(p, input); result.ExitCode != 0 || len(b.script.Access.Write) != 3 {
 		t.Errorf("%+v with %q", result, b.script.Access.Write)
 	}
-	if out, err := os.ReadFile(shared + "/out"); string(out) != "in out\n" || exists(shared+"/out.other") || exists(shared+"/link") {
+	if out, err := os.ReadFile(shared + "/out"); string(out) != "in out\n" || workdir.Exists(shared+"/out.other") || workdir.Exists(shared+"/link") {
 		t.Errorf("got %q, %v, or more than was named", out, err)
 	}
 }

@@ -22,7 +22,7 @@ func (p *Prepared) prepareTemp(spec *sandbox.Spec) error {
 	spec.Temp = p.privateTemp()
 	err := os.Mkdir(spec.Temp, 0o700)
 	for _, path := range p.awaited() {
-		if folder := filepath.Dir(path); exists(folder) {
+		if folder := filepath.Dir(path); workdir.Exists(folder) {
 			err = errors.Join(err, os.MkdirAll(spec.Temp+strings.TrimPrefix(folder, sharedTemp), 0o700))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/enforce/sandbox"
 )
 
@@ -37,7 +38,7 @@ func (p *Prepared) nestedIn(top string) (found []string) {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			for _, name := range byFirstElement[entry.Name()] {
-				if path := filepath.Join(folder, name); folder != p.project && exists(path) {
+				if path := filepath.Join(folder, name); folder != p.project && workdir.Exists(path) {
 					found = append(found, path)
 				}
 			}
@@ -70,9 +71,4 @@ func (p *Prepared) writeScopes() []string {
 		return nil
 	}
 	return p.access.Write
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

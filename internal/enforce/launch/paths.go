@@ -27,7 +27,7 @@ func (p *Prepared) grantPaths(spec *sandbox.Spec, protect []string) error {
 			return fmt.Errorf("%s is the home folder or above it; name the folder or file that the script needs", named)
 		case spec.Finder.LedAstray(named):
 			return fmt.Errorf("%s is a link that leads out of the project; name the place that it leads to", named)
-		case !exists(path):
+		case !workdir.Exists(path):
 			p.missing = append(p.missing, path)
 		case workdir.Within(path, spec.Project), !writes && workdir.Within(path, p.project), slices.Contains(p.writable, path):
 		case !writes:
@@ -73,7 +73,7 @@ func (s *Script) namedPaths() (paths []string) {
 			argument = value
 		}
 		// A word that is neither may be a secret, which must not reach the banner or the log as a path.
-		if path := (workdir.Place{}).From(s.Dir, argument); filepath.IsAbs(argument) || exists(path) {
+		if path := (workdir.Place{}).From(s.Dir, argument); filepath.IsAbs(argument) || workdir.Exists(path) {
 			paths = append(paths, workdir.Real(path))
 		}
 	}
@@ -91,7 +91,7 @@ func (s *Script) NamedInTemp() []string {
 
 func inSkillOrRepository(path string) bool {
 	for ; path != sharedTemp; path = filepath.Dir(path) {
-		if exists(filepath.Join(path, "SKILL.md")) || exists(filepath.Join(path, ".git")) {
+		if workdir.Exists(filepath.Join(path, "SKILL.md")) || workdir.Exists(filepath.Join(path, ".git")) {
 			return true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/skillvisa/skillvisa/audit/facts"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 // entryKind says how the entries of a list are read, and which could never match.
@@ -190,7 +191,7 @@ func tildeForHome(path string) string {
 
 func (r *entryReader) path(key string, line int, path *string, restricts bool) {
 	*path = tildeForHome(*path)
-	if !strings.ContainsAny(*path, "$%*?,~") || exists(r.From(r.layer.Dir, *path)) {
+	if !strings.ContainsAny(*path, "$%*?,~") || workdir.Exists(r.From(r.layer.Dir, *path)) {
 		return
 	}
 	if strings.HasPrefix(*path, "~") && r.Home == "" {

@@ -14,17 +14,12 @@ import (
 
 // A missing file says nothing, so policy that was saved under the wrong name or behind a dead link would lapse unseen.
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // deadLinkAt returns the link at or above a path that leads nowhere, or "".
 func deadLinkAt(path string) string {
-	for !exists(path) && path != filepath.Dir(path) {
+	for !workdir.Exists(path) && path != filepath.Dir(path) {
 		path = filepath.Dir(path)
 	}
-	if _, err := os.Stat(path); err != nil && exists(path) {
+	if _, err := os.Stat(path); err != nil && workdir.Exists(path) {
 		return path
 	}
 	return ""
@@ -62,9 +57,9 @@ func (c *Config) checkNames(l *Layer) error {
 	if info, err := os.Stat(l.Dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file, but a layer is a folder; move it to %s", l.Dir, l.file)
 	}
-	if l.Kind != Flag && !exists(l.file) {
+	if l.Kind != Flag && !workdir.Exists(l.file) {
 		for _, beside := range []string{l.Dir + ".yaml", l.Dir + ".yml"} {
-			if exists(beside) {
+			if workdir.Exists(beside) {
 				return fmt.Errorf("%s is not read; move it to %s", beside, l.file)
 			}
 		}
@@ -74,7 +69,7 @@ func (c *Config) checkNames(l *Layer) error {
 		path, meant := filepath.Join(l.Dir, entry.Name), meantFile(entry.Name)
 		switch right := filepath.Join(l.Dir, meant); {
 		case meant == "" || meant == entry.Name || workdir.Same(path, right):
-		case meant == ApprovalsFile || meant == TrustFile || exists(right):
+		case meant == ApprovalsFile || meant == TrustFile || workdir.Exists(right):
 			c.Notices = append(c.Notices, fmt.Sprintf("%s is ignored: only %s is read", path, meant))
 		default:
 			return fmt.Errorf("%s is not read; rename it to %s", path, meant)

@@ -3,7 +3,6 @@ package config
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ func readTrustFile(path string) ([]TrustedSource, error) {
 // parseTrusted reads an entry as a person gives it on the command line. A folder becomes its real, absolute path.
 func (c *Config) parseTrusted(entry TrustedSource) (TrustedSource, error) {
 	// A project can hold a folder that is named like a source, so text that could be either is a source.
-	if _, err := giturl.Pattern(entry.Source); entry.IsFolder() || err != nil && isFolder(c.Abs(entry.Source)) {
+	if _, err := giturl.Pattern(entry.Source); entry.IsFolder() || err != nil && workdir.IsFolder(c.Abs(entry.Source)) {
 		entry.Source = workdir.Real(c.Abs(entry.Source))
 	}
 	if !slices.Contains([]string{"", facts.AssuranceRecorded, facts.AssuranceVerified}, entry.Assurance) {
@@ -42,11 +41,6 @@ func (c *Config) parseTrusted(entry TrustedSource) (TrustedSource, error) {
 	return entry, entry.validate()
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // Trust adds entries to a layer's trust.json, all or none, and returns them as they are stored.
 func (c *Config) Trust(ctx context.Context, l *Layer, given []TrustedSource) (added []TrustedSource, err error) {
 	for _, entry := range given {
@@ -55,7 +49,7 @@ func (c *Config) Trust(ctx context.Context, l *Layer, given []TrustedSource) (ad
 		}
 		switch {
 		case !entry.IsFolder():
-		case !isFolder(entry.Source):
+		case !workdir.IsFolder(entry.Source):
 			return nil, fmt.Errorf("%s is not a folder", entry.Source)
 		case workdir.Within(c.Home, entry.Source):
 			return nil, fmt.Errorf("%s holds your home folder, so every clone would be trusted; name a project, or a folder of your own projects", entry.Source)

@@ -30,7 +30,7 @@ func (c *Config) userFolders(named string) (user, displaced string, err error) {
 		return c.Abs(named), "", nil
 	}
 	user, account := UserFolder(c.Place), layerIn(c.AccountHome)
-	if account != "" && (exists(account) || deadLinkAt(account) != "") {
+	if account != "" && (workdir.Exists(account) || deadLinkAt(account) != "") {
 		if workdir.Real(user) == workdir.Real(account) {
 			return account, "", nil
 		}

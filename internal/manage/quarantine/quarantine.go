@@ -16,6 +16,7 @@ import (
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
 	"github.com/skillvisa/skillvisa/internal/base/safefs/atomicfile"
 	"github.com/skillvisa/skillvisa/internal/base/textfile"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 const (
@@ -68,7 +69,7 @@ func (q Quarantine) Put(r *Record) error {
 		err = move(r.Path, filepath.Join(dir, content))
 	}
 	if err != nil {
-		if !exists(filepath.Join(dir, content)) {
+		if !workdir.Exists(filepath.Join(dir, content)) {
 			_ = os.RemoveAll(dir)
 		}
 		return fmt.Errorf("cannot move %s into quarantine: %w", r.Path, safefs.Cause(err))
@@ -120,12 +121,12 @@ func (q Quarantine) Select(names []string) ([]*Record, error) {
 func (q Quarantine) Restore(r *Record, announce func() error) error {
 	dir := filepath.Join(string(q), r.Name)
 	var taken []string
-	held := exists(filepath.Join(dir, content))
-	if held && exists(r.Path) {
+	held := workdir.Exists(filepath.Join(dir, content))
+	if held && workdir.Exists(r.Path) {
 		taken = append(taken, r.Path)
 	}
 	for _, link := range r.Links {
-		if target, _ := os.Readlink(link.Path); exists(link.Path) && target != link.Target {
+		if target, _ := os.Readlink(link.Path); workdir.Exists(link.Path) && target != link.Target {
 			taken = append(taken, link.Path)
 		}
 	}
@@ -137,7 +138,7 @@ func (q Quarantine) Restore(r *Record, announce func() error) error {
 		err = cmp.Or(os.MkdirAll(filepath.Dir(r.Path), 0o755), move(filepath.Join(dir, content), r.Path))
 	}
 	for _, link := range r.Links {
-		if err == nil && !exists(link.Path) {
+		if err == nil && !workdir.Exists(link.Path) {
 			err = cmp.Or(os.MkdirAll(filepath.Dir(link.Path), 0o755), os.Symlink(link.Target, link.Path))
 		}
 	}
@@ -145,11 +146,6 @@ func (q Quarantine) Restore(r *Record, announce func() error) error {
 		return fmt.Errorf("cannot restore %s: %w", r.ID, err)
 	}
 	return os.RemoveAll(dir)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func move(from, to string) error {

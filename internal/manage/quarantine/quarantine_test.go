@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 	"github.com/skillvisa/skillvisa/internal/dev/testkit"
 )
 
@@ -26,7 +27,7 @@ func TestTheFirstVersionIsRestored(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := q.Restore(records[0], func() error { return errors.New("the log is full") }); err == nil || exists(records[0].Path) {
+	if err := q.Restore(records[0], func() error { return errors.New("the log is full") }); err == nil || workdir.Exists(records[0].Path) {
 		t.Error("a restore that could not be logged was made")
 	}
 	err = q.Restore(records[0], func() error { return nil })
@@ -39,7 +40,7 @@ func TestAMoveBetweenFileSystemsKeepsLinksAndModes(t *testing.T) {
 	top := testkit.Tree(t, map[string]string{"from/bin/run": "x"})
 	testkit.Link(t, top, "from/go", "bin/run")
 	err := errors.Join(os.Chmod(top+"/from/bin/run", 0o700), copyAndDelete(top+"/from", top+"/to"))
-	if info, statErr := os.Stat(top + "/to/go"); err != nil || statErr != nil || info.Mode().Perm() != 0o700 || exists(top+"/from") {
+	if info, statErr := os.Stat(top + "/to/go"); err != nil || statErr != nil || info.Mode().Perm() != 0o700 || workdir.Exists(top+"/from") {
 		t.Error(info, err, statErr)
 	}
 }

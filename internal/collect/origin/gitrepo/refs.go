@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/skillvisa/skillvisa/internal/base/safefs"
+	"github.com/skillvisa/skillvisa/internal/base/workdir"
 )
 
 const (
@@ -68,7 +68,7 @@ func (r *refs) load(name string) (value refValue) {
 	}
 	content, err := safefs.ReadFile(path, maxLine)
 	if err != nil {
-		if name != "HEAD" && (safefs.IsAbsent(err) || isFolder(path)) {
+		if name != "HEAD" && (safefs.IsAbsent(err) || workdir.IsFolder(path)) {
 			return r.loadPacked(name)
 		}
 		return refValue{err: fmt.Errorf("the clone's %s cannot be read: %w", name, safefs.Cause(err))}
@@ -79,11 +79,6 @@ func (r *refs) load(name string) (value refValue) {
 	}
 	value.id, value.err = parseID(text)
 	return value
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func (r *refs) readPacked() error {
